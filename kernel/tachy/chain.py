@@ -1,0 +1,124 @@
+"""Run the stages over a batch of messages, keeping each plugin's faults to the message that caused them.
+
+pluggy would call every implementation on the same input and lose all results to one exception,
+so the kernel calls them itself, one after another.
+"""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from tachy.aligned import AlignedText
+from tachy.answers import ACCEPT
+from tachy.errors import RequiredPluginError, describe
+from tachy.hookspecs import HOOKS, Stage
+from tachy.loading import Plugin
+from tachy.message import Message, Query
+from tachy.results import Failure, Timing
+from tachy.values import Span
+
+Item = Message | Query
+_BATCH_ARGUMENTS = {"messages", "queries"}
+
+
+class Chain:
+    def __init__(self, plugins: Sequence[Plugin]) -> None:
+        hooks = [hook for stage_hooks in HOOKS.values() for hook in stage_hooks]
+        self._plugins = {hook: [plugin for plugin in plugins if hook in plugin.hooks] for hook in hooks}
+
+    def run(self, messages: list[Message], stages: Sequence[Stage], *, trace: bool) -> None:
+        for stage in stages:
+            if stage == "split":
+                self._split(messages, trace)
+            elif stage == "rewrite":
+                self._hook(stage, _queries(messages), trace)
+            elif stage == "understand":
+                self._understand(_queries(messages), trace)
+            else:
+                self._hook(stage, messages, trace)
+
+    def _split(self, messages: list[Message], trace: bool) -> None:
+        """A blank message has no queries; any other has at least one."""
+        spoken = [message for message in messages if message.text.strip()]
+        for message in spoken:
+            message.parts = [Span(0, len(message.text))]
+        self._hook("split", spoken, trace)
+        for message in spoken:
+            parts = [part for part in (_trimmed(message, part) for part in message.parts) if part]
+            message.queries = [Query(message, part) for part in parts or [Span(0, len(message.text))]]
+
+    def _understand(self, queries: list[Query], trace: bool) -> None:
+        for query in queries:
+            query.aligned = AlignedText(query.text)
+        self._hook("prepare", queries, trace)
+        self._hook("understand", queries, trace)
+        for query in queries:
+            query.aligned = query.rewritten
+        self._hook("amend", queries, trace)
+
+    def _hook(self, hook: str, items: Sequence[Item], trace: bool) -> None:
+        accept = ACCEPT[hook]
+        for plugin in self._plugins[hook]:
+            due = [item for item in items if _is_due(plugin, hook, item)]
+            if not due:
+                continue
+            started = time.perf_counter()
+            for item, answer in zip(due, _ask(plugin, hook, due), strict=True):
+                try:
+                    if isinstance(answer, Exception):
+                        raise answer
+                    if isinstance(answer, str):
+                        raise TypeError("a hook returns edits or spans, never a whole string")
+                    if answer is not None:
+                        accept(item, answer)
+                except Exception as error:
+                    _fail(plugin, hook, item.message, error)
+            if trace:
+                messages = {item.message for item in due}
+                timing = Timing(plugin.name, hook, round((time.perf_counter() - started) * 1000 / len(messages), 3))
+                for message in messages:
+                    message.timings.append(timing)
+
+
+def _queries(messages: list[Message]) -> list[Query]:
+    return [query for message in messages for query in message.queries]
+
+
+def _trimmed(message: Message, part: Span) -> Span | None:
+    """The part without the blanks at its ends."""
+    text = message.text[part.start : part.end]
+    start, end = part.end - len(text.lstrip()), part.start + len(text.rstrip())
+    return Span(start, end) if start < end else None
+
+
+def _is_due(plugin: Plugin, hook: str, item: Item) -> bool:
+    """A plugin that failed on a message is left out of its later stages too."""
+    message = item.message
+    if message.failures and (message.refusal or any(failure.plugin == plugin.name for failure in message.failures)):
+        return False
+    return not (hook == "understand" and isinstance(item, Query) and item.understanding.intent)
+
+
+def _ask(plugin: Plugin, hook: str, items: list[Item]) -> list[Any]:
+    """An answer or an exception for each item. A failed batch is tried again one by one, to find the culprit."""
+    batched = not _BATCH_ARGUMENTS.isdisjoint(plugin.hooks[hook].argnames)
+    if batched or len(items) == 1:
+        try:
+            answer = plugin.call(hook, message=items[0], query=items[0], messages=items[:], queries=items[:])
+            answers = list(answer) if batched and answer is not None else [answer] * len(items)
+            if len(answers) != len(items):
+                raise ValueError(f"it gave {len(answers)} answers for a batch of {len(items)}")
+            return answers
+        except Exception as error:
+            if len(items) == 1:
+                return [error]
+    return [_ask(plugin, hook, [item])[0] for item in items]
+
+
+def _fail(plugin: Plugin, hook: str, message: Message, error: Exception) -> None:
+    failure = Failure(plugin.name, hook, describe(error))
+    if failure not in message.failures:
+        message.failures.append(failure)
+    if plugin.required:
+        message.refusal = RequiredPluginError(f"required plugin {plugin.name!r} failed in `{hook}`: {failure.message}")
+        message.refusal.__cause__ = error

@@ -1,0 +1,97 @@
+"""`tachy.toml`: which plugins run, and each one's settings."""
+
+import dataclasses
+import os
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from tachy.errors import ConfigError
+
+
+def unknown(what: str, name: str, valid: Iterable[str]) -> ConfigError:
+    return ConfigError(f"unknown {what} {name!r}; valid ones: {', '.join(sorted(valid)) or 'none'}")
+
+
+def _choices(annotation: Any) -> tuple[Any, ...]:
+    """The values of a Literal, or of a list or tuple of one."""
+    if get_origin(annotation) in (list, tuple):
+        annotation = get_args(annotation)[0]
+    return get_args(annotation) if get_origin(annotation) is Literal else ()
+
+
+@dataclasses.dataclass(frozen=True)
+class Config:
+    """`plugins` lists exactly the plugins to run, in order; None means all that are installed.
+
+    `settings` holds a table for each plugin's name. Relative paths in it start from `folder`.
+    """
+
+    plugins: Sequence[str] | None = None
+    settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    folder: Path = dataclasses.field(default_factory=Path.cwd)
+
+    def __post_init__(self) -> None:
+        names = self.plugins
+        if names is not None:
+            if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+                raise ConfigError('`plugins` must be a list of names, such as plugins = ["spelling", "split"]')
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise ConfigError(f"`plugins` names {repeated[0]!r} twice")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str] | None) -> "Config":
+        """Read a TOML file. None gives the defaults."""
+        if path is None:
+            return cls()
+        try:
+            content = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise ConfigError(f"cannot read {path}: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise ConfigError(f"{path} is not UTF-8; save it as UTF-8") from error
+        except tomllib.TOMLDecodeError as error:
+            raise ConfigError(f"{path} is not valid TOML: {error}") from error
+        return cls(content.pop("plugins", None), content, Path(path).absolute().parent)
+
+    def with_settings(self, plugin: str, **values: Any) -> "Config":
+        """A copy in which some of a plugin's settings are replaced."""
+        return dataclasses.replace(self, settings={**self.settings, plugin: {**self._table(plugin), **values}})
+
+    def check_names(self, available: Sequence[str]) -> None:
+        for name in self.plugins or ():
+            if name not in available:
+                raise unknown("plugin", name, available)
+        for name in self.settings:
+            if name not in available:
+                raise unknown("configuration key", name, ["plugins", *available])
+
+    def settings_for(self, plugin: str, schema: type | None) -> Any:
+        """A plugin's table as an instance of its `Settings` dataclass."""
+        table = self._table(plugin)
+        valid = [field.name for field in dataclasses.fields(schema)] if schema else []
+        for key in table:
+            if key not in valid:
+                raise unknown(f"[{plugin}] setting", key, valid)
+            choices = _choices(get_type_hints(schema)[key])
+            for value in table[key] if isinstance(table[key], list | tuple) else [table[key]]:
+                if choices and value not in choices:
+                    raise unknown(f"[{plugin}] {key}", value, map(str, choices))
+        try:
+            return msgspec.convert(table, schema, dec_hook=self._path) if schema else None
+        except msgspec.ValidationError as error:
+            raise ConfigError(f"bad [{plugin}] setting: {str(error).replace('`$.', '`')}") from error
+
+    def _table(self, plugin: str) -> Mapping[str, Any]:
+        table = self.settings.get(plugin, {})
+        if not isinstance(table, Mapping):
+            raise ConfigError(f"{plugin!r} must be a table of settings, written [{plugin}]")
+        return table
+
+    def _path(self, wanted: type, value: Any) -> Path:
+        if wanted is not Path or not isinstance(value, str | Path):
+            raise TypeError(f"Expected `{wanted.__name__}`, got `{type(value).__name__}`")
+        return self.folder / Path(value).expanduser()

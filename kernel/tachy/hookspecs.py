@@ -1,0 +1,76 @@
+"""The hooks that a plugin can implement, in the order that they run.
+
+An implementation names only the arguments that it needs. One that asks for `message` or `query`
+is called for each. One that asks for `messages` or `queries` is called for a batch, and returns a
+list with one answer for each. Returning None changes nothing.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import pluggy
+
+from tachy.message import Message, Query
+from tachy.values import Copy, Edit, Span, Understanding
+
+if TYPE_CHECKING:
+    import click
+
+PROJECT = "tachy"  # pluggy's project name, and the entry-point group
+Stage = Literal["protect", "normalize", "correct", "split", "rewrite", "understand"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+# The hooks that each stage runs.
+HOOKS = {stage: (stage,) for stage in STAGES} | {"understand": ("prepare", "understand", "amend")}
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def setup(settings: Any) -> None:
+    """Load models and files, once for each pipeline. An exception stops start-up."""
+
+
+@hookspec
+def protect(message: Message, messages: list[Message], settings: Any) -> Iterable[Span] | None:
+    """Name the ranges that must stay as typed."""
+
+
+@hookspec
+def normalize(message: Message, messages: list[Message], settings: Any) -> Iterable[Edit] | None:
+    """Repair how the text is encoded."""
+
+
+@hookspec
+def correct(message: Message, messages: list[Message], settings: Any) -> Iterable[Edit] | None:
+    """Repair the words."""
+
+
+@hookspec
+def split(message: Message, messages: list[Message], settings: Any) -> Iterable[Span] | None:
+    """Give the range of each request. What lies between them is dropped, unless it is protected."""
+
+
+@hookspec
+def rewrite(query: Query, queries: list[Query], settings: Any) -> Iterable[Edit | Copy] | None:
+    """Make a query stand on its own."""
+
+
+@hookspec
+def prepare(query: Query, queries: list[Query], settings: Any) -> Iterable[Edit] | None:
+    """Change the copy of a query that the NLU sees, protected spans included."""
+
+
+@hookspec
+def understand(query: Query, queries: list[Query], settings: Any) -> Understanding | None:
+    """Find the intent and slots. The next plugin is asked only about queries that still have no intent."""
+
+
+@hookspec
+def amend(query: Query, queries: list[Query], settings: Any) -> Understanding | None:
+    """Replace `query.understanding`, whose slots now refer to the real query."""
+
+
+@hookspec
+def commands() -> "Iterable[click.Command] | None":
+    """Add commands to `tachy`. It is called without `setup`, whatever the configuration says."""

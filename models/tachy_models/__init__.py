@@ -1,0 +1,5 @@
+"""The shipped models, and the code that checks and runs model folders."""
+
+from tachy_models.folder import FORMAT, SHIPPED, ModelError, ModelFolder, write_folder
+
+__all__ = ["FORMAT", "SHIPPED", "ModelError", "ModelFolder", "write_folder"]

@@ -1,0 +1,1 @@
+"""Recipe for the intent and slot model."""

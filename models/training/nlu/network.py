@@ -1,0 +1,49 @@
+"""Intent and slot heads over either encoder, and their loss."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from training.nlu.examples import Utterance
+from training.student import Student
+from training.teacher import Teacher
+
+SLOT_WEIGHT = 0.5
+
+
+class NluNetwork(nn.Module):
+    """Scores the intents (the last one is null) and each token's tags."""
+
+    def __init__(self, encoder: Teacher | Student, intents: list[str], tags: list[str]) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.intent_ids = {name: index for index, name in enumerate([*intents, None])}
+        self.tag_ids = {name: index for index, name in enumerate(tags)}
+        self.heads = nn.ModuleDict(
+            {
+                "intent": nn.Linear(2 * encoder.width, len(self.intent_ids)),
+                "tags": nn.Linear(encoder.width, len(tags)),
+                "tags_of_intent": nn.Linear(len(self.intent_ids), len(tags)),
+            }
+        )
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        states = self.encoder(*inputs)
+        intents = self.heads["intent"](torch.cat([states.mean(1), states.amax(1)], -1))
+        return intents, self.heads["tags"](states) + self.heads["tags_of_intent"](intents.softmax(-1))[:, None]
+
+    def score(self, sentences: Sequence[list[str]]) -> tuple[Tensor, Tensor]:
+        return self.forward(*self.encoder.inputs(sentences, [[0] * len(tokens) for tokens in sentences]))
+
+    def targets(self, batch: Sequence[Utterance]) -> tuple[Tensor, Tensor]:
+        """The labels as distributions, shaped like the scores."""
+        intents = torch.tensor([self.intent_ids[utterance.intent] for utterance in batch])
+        tags = torch.tensor([[self.tag_ids[tag] for tag in utterance.tags] for utterance in batch])
+        one_hot = nn.functional.one_hot
+        return one_hot(intents, len(self.intent_ids)).float(), one_hot(tags, len(self.tag_ids)).float()
+
+    def loss(self, sentences: Sequence[list[str]], intents: Tensor, tags: Tensor) -> Tensor:
+        intent_scores, tag_scores = self.score(sentences)
+        intent_loss = -(intents * intent_scores.log_softmax(-1)).sum()
+        return intent_loss - SLOT_WEIGHT * (tags * tag_scores.log_softmax(-1)).sum()

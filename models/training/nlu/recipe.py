@@ -1,0 +1,90 @@
+"""Build the NLU model: fine-tune the teacher, then train the student on labels and on the teacher's answers."""
+
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from training.export import write_tagger
+from training.fitting import batches, cached, fit
+from training.nlu.examples import Massive, Utterance
+from training.nlu.network import NluNetwork
+from training.nlu.transfer import OutOfScope, unlabelled
+from training.student import Student, choose_words
+from training.teacher import Teacher
+
+EPOCHS, TAUGHT_EACH_EPOCH = 22, 14_000
+SMOOTHING = 0.05
+
+
+class Lesson(NamedTuple):
+    """Words, with the distributions over intents and tags that the student should give."""
+
+    tokens: list[str]
+    intent: Tensor
+    tags: Tensor
+
+
+def train_teacher(massive: Massive, work: Path, seed: int) -> NluNetwork:
+    torch.manual_seed(seed)
+    network = NluNetwork(Teacher(), massive.intents, massive.tags)
+    fit(
+        network,
+        [*network.encoder.groups(2e-4), {"params": list(network.heads.parameters()), "lr": 2e-3}],
+        lambda rng: massive.draw(rng, varied=0.35),
+        lambda batch: network.loss([utterance.tokens for utterance in batch], *network.targets(batch)),
+        epochs=5,
+        batch_size=32,
+        seed=seed,
+        checkpoint=work / "nlu-teacher.pt",
+    )
+    return network
+
+
+@torch.no_grad()
+def _taught(teacher: NluNetwork, utterances: list[Utterance]) -> list[tuple[list[str], Tensor, Tensor]]:
+    lessons: list[tuple[list[str], Tensor, Tensor]] = []
+    for batch in batches(utterances, 64):
+        sentences = [utterance.tokens for utterance in batch]
+        intents, tags = teacher.score(sentences)
+        lessons += zip(sentences, (intents / 1.3).softmax(-1), tags.softmax(-1).half(), strict=True)
+    return lessons
+
+
+def _labelled(network: NluNetwork, utterances: list[Utterance]) -> list[Lesson]:
+    lessons = []
+    for batch in batches(utterances, 256):
+        intents, tags = network.targets(batch)
+        intents = intents * (1 - SMOOTHING) + SMOOTHING / intents.shape[1]
+        # An out-of-scope sentence may well hold a date or a place, so it says nothing about tags.
+        lessons += [
+            Lesson(u.tokens, i, t.half() * bool(u.intent)) for u, i, t in zip(batch, intents, tags, strict=True)
+        ]
+    return lessons
+
+
+def build(data: Path, output: Path, work: Path, seed: int) -> None:
+    massive, out_of_scope = Massive(data), OutOfScope(data)
+    teacher = train_teacher(massive, work, seed)
+    answers = cached(work / "nlu-taught.pt", lambda: _taught(teacher, unlabelled(massive, data, random.Random(seed))))
+    taught = [Lesson(*answer) for answer in answers]
+
+    torch.manual_seed(seed)
+    student = Student(choose_words(data, (lesson.tokens for lesson in taught)), size=128, hidden=128, dropout=0.25)
+    network = NluNetwork(student, massive.intents, massive.tags)
+
+    def draw(rng: random.Random) -> list[Lesson]:
+        labelled = _labelled(network, massive.draw(rng, varied=0.5) + out_of_scope.draw(rng))
+        return labelled + rng.sample(taught, TAUGHT_EACH_EPOCH)
+
+    def loss(batch: list[Lesson]) -> Tensor:
+        sentences, intents, tags = zip(*batch, strict=True)
+        return network.loss(sentences, torch.stack(intents), torch.stack(tags).float())
+
+    groups = [{"params": list(network.parameters()), "lr": 3e-3}]
+    fit(network, groups, draw, loss, epochs=EPOCHS, batch_size=64, seed=seed, checkpoint=work / "nlu-student.pt")
+    write_tagger(
+        output, "nlu", network, student, ["intents", "tags"], {"intents": massive.intents, "slots": massive.slots}
+    )

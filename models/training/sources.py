@@ -1,0 +1,58 @@
+"""Readers for the training part of the data folder and for the rows kept in this folder."""
+
+import csv
+import json
+import lzma
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+OWN_DATA = Path(__file__).parent / "data"
+# The splitter never trains on these, so that it can be judged on domains that it has not seen.
+HELD_OUT_DOMAINS = ("hospital_and_lab", "marketplace_sellers", "super_app", "visa_and_study_abroad")
+Row = dict[str, Any]
+
+
+def read_jsonl(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def own_lines(name: str) -> list[str]:
+    """The entries of a list in `data/`, without its comments."""
+    lines = (OWN_DATA / name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def massive(data: Path) -> list[Row]:
+    return read_jsonl(data / "massive" / "train.jsonl")
+
+
+def written_rows() -> list[Row]:
+    """The model-written customer messages, with their queries."""
+    return [row for path in sorted((OWN_DATA / "split").glob("*.jsonl")) for row in read_jsonl(path)]
+
+
+def casual_sentences() -> list[str]:
+    """Model-written informal sentences in standard spelling."""
+    return [line for path in sorted((OWN_DATA / "casual").glob("*.txt")) for line in own_lines(f"casual/{path.name}")]
+
+
+def corpus(data: Path, *names: str) -> Iterator[str]:
+    for name in names:
+        with lzma.open(data / "corpus" / f"{name}.txt.xz", "rt", encoding="utf-8") as lines:
+            yield from (line.rstrip("\n") for line in lines)
+
+
+def lexicon(data: Path, name: str) -> list[list[str]]:
+    """The rows of a table in `lexicon/`, without its header."""
+    with (data / "lexicon" / f"{name}.tsv").open(encoding="utf-8", newline="") as table:
+        return list(csv.reader(table, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
+
+
+def place_names(data: Path, levels: int) -> list[str]:
+    """Provinces, then districts, then wards, down to `levels`, without the title of the unit."""
+    title = re.compile(rf"^(?:{'|'.join(own_lines('place_titles.txt'))}) ", re.IGNORECASE)
+    names = {title.sub("", name) for row in lexicon(data, "places_2024") for name in row[:levels]}
+    return sorted(name for name in names if not name.isdigit())

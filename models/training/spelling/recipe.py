@@ -1,0 +1,44 @@
+"""Build the spelling model from start to finish."""
+
+from pathlib import Path
+
+import torch
+
+from tachy_models import write_folder
+from tachy_spelling.lexicon import Lexicon
+from tachy_spelling.ngrams import Ngrams
+from tachy_spelling.readings import Reader
+from tachy_spelling.styles import class_rates
+from training.export import to_onnx
+from training.spelling.context import context_words, train_context
+from training.spelling.ranker import Ranker, draw_examples, fit_ranker
+from training.spelling.tables import archive, ngram_arrays, reading_arrays
+from training.spelling.texts import read_registers
+from training.spelling.words import build_lexicon
+
+
+def build(data: Path, output: Path, work: Path, seed: int) -> None:
+    registers = read_registers(data)
+    syllables = context_words(data)
+    context = train_context(syllables, registers, work, seed)
+    content = build_lexicon(data, registers)
+    lexicon = Lexicon(content)
+    partial, whole = ngram_arrays(registers, lexicon)
+
+    readings = reading_arrays(Reader(lexicon, Ngrams(whole), None, class_rates()))
+    examples = draw_examples(registers, Reader(lexicon, Ngrams(partial), readings, class_rates()), seed)
+    torch.manual_seed(seed)
+    ranker = Ranker(context, syllables, content["words"], examples)
+    fit_ranker(ranker, examples)
+
+    inputs = {name: values[:2] for name, values in examples.items() if name != "labels"}
+    write_folder(
+        output,
+        "spelling",
+        {
+            "lexicon.json": content,
+            "ngrams.npz": archive(whole, compress=False),  # hashes do not compress, and this loads faster
+            "readings.npz": archive(readings, compress=True),
+            "ranker.onnx": to_onnx(ranker, inputs, ["probabilities"], free_axes=1),
+        },
+    )

@@ -1,0 +1,1 @@
+"""Recipe for the split-and-rewrite model."""

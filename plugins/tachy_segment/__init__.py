@@ -1,0 +1,31 @@
+"""Hand the NLU segmented words (`Đà_Nẵng`), as models built on PhoBERT expect."""
+
+from collections.abc import Iterator
+
+from tachy import Edit, Query, TachyError, hookimpl
+
+
+class SegmentPlugin:
+    opt_in = True
+    priority = 900  # after masking and the like, which expect ordinary text
+
+    @hookimpl
+    def setup(self) -> None:
+        try:
+            from underthesea import word_tokenize
+        except ImportError as error:
+            raise TachyError('it needs underthesea; install tachy with the extra "segment"') from error
+        self._word_tokenize = word_tokenize
+        word_tokenize("khởi động")  # loads its model now, and not in several threads at once
+
+    @hookimpl
+    def prepare(self, query: Query) -> Iterator[Edit]:
+        text, at = query.text, 0
+        for word in self._word_tokenize(text, use_token_normalize=False):
+            for index, syllable in enumerate(word.split(" ")):
+                start = text.find(syllable, at)
+                if start < 0:
+                    continue
+                if index and text[at:start].isspace():
+                    yield Edit(at, start, "_")
+                at = start + len(syllable)

@@ -1,0 +1,93 @@
+"""The spelling model at work: scan texts, weigh their readings, and turn the sure ones into edits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from tachy import AlignedText, Edit, Span
+from tachy_models import ModelFolder
+from tachy_spelling.conventions import Conventions, usual_tone_style
+from tachy_spelling.lattice import Lattice, decode
+from tachy_spelling.lexicon import Lexicon
+from tachy_spelling.ngrams import Ngrams
+from tachy_spelling.normalize import encoding_edits
+from tachy_spelling.protect import protected_spans
+from tachy_spelling.ranking import doubtful, ranker_inputs
+from tachy_spelling.readings import Reader
+from tachy_spelling.scanning import Sentence, scan
+from tachy_spelling.settings import SpellingSettings
+from tachy_spelling.styles import KINDS, Source, class_rates
+from tachy_spelling.syllables import match_case
+from tachy_spelling.vocabulary import Vocabulary
+from tachy_spelling.vocabulary_files import read_entries
+
+BATCH_UNITS = 1500  # enough to spread numpy's overhead, few enough to stay in the processor's cache
+
+
+class Corrector:
+    def __init__(self, settings: SpellingSettings) -> None:
+        folder = ModelFolder("spelling", settings.model)
+        lexicon, ngrams = Lexicon(folder.json("lexicon.json")), Ngrams(folder.arrays("ngrams.npz"))
+        self._settings = settings
+        self._reader = Reader(lexicon, ngrams, folder.arrays("readings.npz"), class_rates(settings.disable))
+        self._ranker = folder.session("ranker.onnx")
+        self._vocabulary: Vocabulary | None = None
+        tone_style: str = settings.tone_style
+        if settings.vocabulary:
+            entries = read_entries(settings.vocabulary)
+            self._vocabulary = Vocabulary(entries, self._reader)
+            tone_style = usual_tone_style(entries.lines) if tone_style == "keep" else tone_style
+        self._conventions = Conventions(tone_style, settings.i_style, lexicon.spellings)
+
+    def protect(self, text: str) -> list[Span]:
+        return [*protected_spans(text), *(self._vocabulary.protected_spans(text) if self._vocabulary else ())]
+
+    def normalize(self, text: str) -> list[Edit]:
+        return [] if "unicode" in self._settings.disable else list(encoding_edits(text))
+
+    def correct(self, texts: Sequence[AlignedText]) -> list[list[Edit]]:
+        edits: list[list[Edit]] = [[] for _ in texts]
+        scanned = ((n, one) for n, text in enumerate(texts) for one in scan(text, self._reader, self._vocabulary))
+        for batch in _batches(scanned):
+            lattice = decode([sentence.readings for _, sentence in batch], self._reader)
+            if len(lattice.rows) == len(lattice.styles):
+                continue  # no word has a second reading
+            self._rank(lattice)
+            for index, unit, text, source, confidence in self._choices(lattice):
+                number, sentence = batch[index]
+                start, end = sentence.spans[unit]
+                replacement = match_case(sentence.readings[unit].texts[text], sentence.text[start:end])
+                edits[number].append(Edit(start, end, replacement, KINDS[source], round(confidence, 3)))
+        return list(map(self._conventions.follow, texts, edits))
+
+    def _rank(self, lattice: Lattice) -> None:
+        """Replace the trigrams' probabilities by the ranker's wherever they are in doubt."""
+        best = lattice.best()
+        positions, readings, exists = doubtful(lattice, best)
+        if len(positions):
+            inputs = ranker_inputs(lattice, best, positions, readings, exists, self._reader.ngrams)
+            lattice.probability[readings[exists]] = self._ranker.run(None, inputs)[0][exists]
+
+    def _choices(self, lattice: Lattice) -> Iterable[tuple[int, int, int, int, float]]:
+        """For each word to change: its sentence, its place there, the reading's text and class, and the confidence."""
+        best = lattice.best(other=True)
+        open_ = np.flatnonzero(best != lattice.starts[:-1])
+        rows, confidence = lattice.rows[best[open_]], lattice.probability[best[open_]]
+        # A bare word need only beat the word as typed: its likeliest marks serve better than none.
+        rivals = np.where(rows["source"] == Source.STRIPPED, confidence + lattice.probability[lattice.starts[open_]], 1)
+        sure = confidence >= self._settings.min_confidence * rivals
+        sentence = lattice.sentence_starts.searchsorted(open_, side="right") - 1
+        columns = (sentence, open_ - lattice.sentence_starts[sentence], rows["text"], rows["source"], confidence)
+        return zip(*(column[sure].tolist() for column in columns), strict=True)
+
+
+def _batches(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[list[tuple[int, Sentence]]]:
+    batch, units = [], 0
+    for entry in sentences:
+        batch.append(entry)
+        units += len(entry[1].spans)
+        if units >= BATCH_UNITS:
+            yield batch
+            batch, units = [], 0
+    if batch:
+        yield batch

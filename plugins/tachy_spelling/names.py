@@ -1,0 +1,74 @@
+"""Decide from capitals and cues which words are names, acronyms or brands, and so barely open to change."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from tachy_models.words import unaccent
+from tachy_spelling.language import table, word_set
+from tachy_spelling.lexicon import Lexicon
+from tachy_spelling.readings import Latitude
+
+TITLES = frozenset(map(unaccent, word_set("words", "titles")))
+FAMILY_NAMES = frozenset(map(unaccent, word_set("words", "family_names")))
+PLACE_CUES = frozenset(map(unaccent, word_set("words", "place_cues")))
+_CUES = table("language")["words"]["name_cues"]
+NAME_CUES = [unaccent(cue).split() for cue in _CUES]
+CUE_ENDINGS = frozenset(cue.split()[-1] for cue in _CUES) | {cue[-1] for cue in NAME_CUES}
+LONGEST_NAME = 4
+
+
+def latitudes(tokens: Sequence[str], lexicon: Lexicon) -> list[Latitude]:
+    """How much each token of one sentence may be changed."""
+    found = [Latitude.FREE] * len(tokens)
+    text = "".join(tokens)
+    if text != text.lower():
+        _mark_capitals(tokens, found, lexicon, shouted=text.isupper() and len(tokens) > 1)
+    if not CUE_ENDINGS.isdisjoint(tokens):
+        _mark_introduced(tokens, found, lexicon)
+    return found
+
+
+def _mark_capitals(tokens: Sequence[str], found: list[Latitude], lexicon: Lexicon, *, shouted: bool) -> None:
+    opening = next((at for at, token in enumerate(tokens) if token[0].isalnum()), 0)
+    for titled, group in groupby(range(len(tokens)), key=lambda at: tokens[at].istitle() and len(tokens[at]) > 1):
+        run = list(group)
+        if titled:
+            if run[0] == opening and (len(run) == 1 or _plain(tokens[opening]) in TITLES):
+                run = run[1:]  # an ordinary first word
+            if run:
+                before = _plain(tokens[run[0] - 1]) if run[0] else ""
+                is_person = _is_person([_plain(tokens[at]) for at in run], before, lexicon)
+                found[run[0] : run[-1] + 1] = [Latitude.PERSON if is_person else Latitude.PROPER_NOUN] * len(run)
+            continue
+        for at in run:
+            token = tokens[at]
+            is_word = len(token) > 1 if shouted else (at == opening and len(token) == 1 and len(tokens) > 2)
+            if token != token.lower() and not is_word:
+                found[at] = Latitude.LOCKED
+
+
+def _is_person(words: list[str], before: str, lexicon: Lexicon) -> bool:
+    name = " ".join(words)
+    if name in lexicon.places and (len(words) > 1 or before not in TITLES):
+        return False
+    if len(words) == 1 and before in PLACE_CUES:
+        return False
+    # Unaccented, many titles are also other words, so a long name needs more than a title.
+    titled = before in TITLES and len(words) == 1
+    has_family_name = words[0] in FAMILY_NAMES and len(words) > 1 and words[-1] in lexicon.given_names
+    return titled or has_family_name or name in lexicon.given_names
+
+
+def _mark_introduced(tokens: Sequence[str], found: list[Latitude], lexicon: Lexicon) -> None:
+    """`tên là nguyen van an`: a full name in lower case."""
+    words = [_plain(token) for token in tokens]
+    for at, word in enumerate(words):
+        if word in FAMILY_NAMES and any(words[max(at - len(cue), 0) : at] == cue for cue in NAME_CUES):
+            ends = range(at + 1, min(at + LONGEST_NAME, len(words)))
+            last = max((end for end in ends if words[end] in lexicon.given_names), default=None)
+            for inside in range(at, last + 1) if last and word != "la" else ():
+                found[inside] = max(found[inside], Latitude.PERSON)
+
+
+def _plain(token: str) -> str:
+    return unaccent(token.lower())

@@ -1,0 +1,68 @@
+"""A back-off trigram model whose look-ups work on whole arrays.
+
+Bigrams are expanded into a dense table of one-byte costs. Trigrams sit in a hash table of
+four 16-bit slots a bucket, each a fingerprint and a cost; about 0.4% of absent ones are mistaken for present.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tachy_spelling.lexicon import BACKOFF
+
+Ids = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+BIGRAM_STEP = 0.125  # nats for each unit of cost
+TRIGRAM_STEP = 0.25
+COST_BITS = 6
+ABSENT = (1 << COST_BITS) - 1
+SLOTS = 4
+_BIGRAM_PROBABILITY = np.exp(-BIGRAM_STEP * np.arange(256))
+_TRIGRAM_PROBABILITY = np.append(np.exp(-TRIGRAM_STEP * np.arange(ABSENT)), 1.0)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_EVERY_SLOT = np.uint64(0x0001_0001_0001_0001 << COST_BITS)
+
+
+def trigram_hash(keys: Ids, buckets: int) -> tuple[Ids, NDArray[np.uint64]]:
+    """The bucket and the fingerprint of each packed trigram."""
+    mixed = keys.view(np.uint64) * _MIX
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= _MIX
+    bucket = (mixed >> np.uint64(32)) * np.uint64(buckets) >> np.uint64(32)
+    return bucket.view(np.int64), mixed >> np.uint64(16) & np.uint64(0xFFFF >> COST_BITS)
+
+
+class Ngrams:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.unigram: Floats = _BIGRAM_PROBABILITY[arrays["unigram"]]
+        self.size = len(self.unigram)
+        self._bigram = np.add.outer(arrays["bigram_backoff"], arrays["unigram_backoff"]).ravel()
+        rows = np.repeat(np.arange(self.size, dtype=np.int32) * self.size, arrays["bigram_counts"])
+        self._bigram[rows + arrays["bigram_words"]] = arrays["bigram_costs"]
+        self._trigram = arrays["trigram"].view(np.uint64).ravel()
+
+    def bigram(self, first: Ids, second: Ids) -> Floats:
+        """P(second | first)."""
+        costs: NDArray[np.uint8] = self._bigram.take(first * self.size + second)
+        return _BIGRAM_PROBABILITY.take(costs)
+
+    def trigram(self, first: Ids, second: Ids, third: Ids) -> tuple[Floats, NDArray[np.bool_]]:
+        """P(third | first, second), and whether the table lists that trigram."""
+        history = (first * self.size + second) * self.size
+        listed, backoff = self._costs(np.concatenate([history + third, history + BACKOFF])).reshape(2, -1)
+        found = listed != ABSENT
+        backed_off = _TRIGRAM_PROBABILITY.take(backoff) * self.bigram(second, third)
+        # A history without a weight has no trigrams, so a match for it can only be a hash collision.
+        found &= backoff != ABSENT
+        return np.where(found, _TRIGRAM_PROBABILITY.take(listed), backed_off), found
+
+    def _costs(self, keys: Ids) -> NDArray[np.uint16]:
+        bucket, fingerprint = trigram_hash(keys, len(self._trigram))
+        # XOR clears the fingerprint of a matching slot, which leaves it the smallest.
+        slots = (self._trigram.take(bucket) ^ fingerprint * _EVERY_SLOT).view(np.uint16)
+        pairs = np.minimum(slots[::2], slots[1::2])
+        costs: NDArray[np.uint16] = np.minimum(np.minimum(pairs[::2], pairs[1::2]), ABSENT)
+        return costs

@@ -1,0 +1,44 @@
+"""Cut a message into requests, and copy in what each one leaves unsaid."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tachy import Copy, Edit, Message, Query, Span, hookimpl
+
+if TYPE_CHECKING:
+    from tachy_split.plan import Plan
+
+
+@dataclass(frozen=True)
+class SplitSettings:
+    model: Path | None = None
+    min_confidence: float = 0.5  # for a cut
+    recover: bool = True
+
+    def __post_init__(self) -> None:
+        if not 0 < self.min_confidence <= 1:
+            raise ValueError("`min_confidence` must be above 0 and at most 1")
+
+
+class SplitPlugin:
+    Settings = SplitSettings
+
+    @hookimpl
+    def setup(self, settings: SplitSettings) -> None:
+        from tachy_split.splitter import Splitter
+
+        self._splitter = Splitter(settings)
+
+    @hookimpl
+    def split(self, messages: list[Message]) -> list[list[Span]]:
+        """One pass of the tagger serves both stages, so its plan is kept for `rewrite`."""
+        plans = self._splitter.plan(messages)
+        for message, plan in zip(messages, plans, strict=True):
+            message.state[__name__] = plan
+        return [plan.parts for plan in plans]
+
+    @hookimpl
+    def rewrite(self, query: Query) -> list[Edit | Copy] | None:
+        plan: Plan = query.message.state[__name__]
+        return plan.rewrites_within(query.start, query.end) or None

@@ -1,0 +1,37 @@
+"""The tagger's input and output layout, shared with its recipe."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tachy_models.words import TOKEN
+
+# A token's tags: it opens a query, it is dropped, and a span is copied into each of its slots.
+CUT, DROP, FIRST_SLOT = range(3)
+SLOTS = ("before", "before", "after")
+LONGEST_COPY = 14  # tokens
+CONTEXT_TURNS, CONTEXT_TOKENS = 3, 96
+TURN_END = "\n"
+
+
+class Token(NamedTuple):
+    """`turn` is the token's message in the context, or None for the present one."""
+
+    text: str
+    start: int
+    end: int
+    turn: int | None
+
+
+def read_tokens(text: str, context: Sequence[str]) -> tuple[list[Token], int]:
+    """The latest turns and then the message as one sequence, and where the message begins in it."""
+    earlier: list[Token] = []
+    for turn in range(max(len(context) - CONTEXT_TURNS, 0), len(context)):
+        if tokens := _tokens(context[turn], turn):
+            earlier += [*tokens, Token(TURN_END, tokens[-1].end, tokens[-1].end, turn)]
+    earlier = earlier[-CONTEXT_TOKENS:]
+    return earlier + _tokens(text, None), len(earlier)
+
+
+def _tokens(text: str, turn: int | None) -> list[Token]:
+    """A line break inside a message reads as a full stop."""
+    return [Token(match[0].replace("\n", "."), *match.span(), turn) for match in TOKEN.finditer(text)]

@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tachy import Config, Pipeline
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    """The default pipeline, on the shipped models."""
+    return Pipeline.load()
+
+
+@pytest.fixture(scope="session")
+def only():
+    """Build a pipeline of just the given plugin objects, in the order given."""
+
+    def build(*plugins, **tables):
+        return Pipeline(Config([type(plugin).__name__ for plugin in plugins], tables), plugins=plugins)
+
+    return build
+
+
+@pytest.fixture
+def tachy(tmp_path):
+    """Run the real command in an empty folder, which is also where test distributions are found."""
+
+    def run(*arguments, stdin=b"", **environment):
+        done = subprocess.run(
+            [sys.executable, "-m", "tachy", *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            cwd=tmp_path,
+            env=os.environ | environment,
+            timeout=120,
+        )
+        done.out, done.err = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.err
+        return done
+
+    return run
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Put a one-module distribution with a `tachy` entry point on the import path."""
+    monkeypatch.syspath_prepend(tmp_path)
+    modules = []
+
+    def write(name, source, module=None):
+        modules.append(module := module or f"plugin_{name}")
+        (tmp_path / f"{module}.py").write_text(source, encoding="utf-8")
+        info = tmp_path / f"{module}-1.0.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[tachy]\n{name} = {module}\n")
+        monkeypatch.syspath_prepend(tmp_path)  # refreshes the import caches
+
+    yield write
+    for module in modules:
+        sys.modules.pop(module, None)
