@@ -31,7 +31,7 @@ def only():
 
 @pytest.fixture
 def tachy(tmp_path):
-    """Run the real command in an empty folder, which is also where test distributions are found."""
+    """Run the real command in an empty folder. It sees what `install` has installed."""
 
     def run(*arguments, stdin=b"", **environment):
         done = subprocess.run(
@@ -39,7 +39,7 @@ def tachy(tmp_path):
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             cwd=tmp_path,
-            env=os.environ | environment,
+            env=os.environ | {"PYTHONPATH": str(tmp_path / "site")} | environment,
             timeout=120,
         )
         done.out, done.err = done.stdout.decode(), done.stderr.decode()
@@ -52,17 +52,17 @@ def tachy(tmp_path):
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     """Put a one-module distribution with a `tachy` entry point on the import path."""
-    monkeypatch.syspath_prepend(tmp_path)
-    modules = []
+    site, modules = tmp_path / "site", []
+    site.mkdir()
 
     def write(name, source, module=None):
         modules.append(module := module or f"plugin_{name}")
-        (tmp_path / f"{module}.py").write_text(source, encoding="utf-8")
-        info = tmp_path / f"{module}-1.0.dist-info"
+        (site / f"{module}.py").write_text(source, encoding="utf-8")
+        info = site / f"{module}-1.0.dist-info"
         info.mkdir()
         (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n")
         (info / "entry_points.txt").write_text(f"[tachy]\n{name} = {module}\n")
-        monkeypatch.syspath_prepend(tmp_path)  # refreshes the import caches
+        monkeypatch.syspath_prepend(site)  # refreshes the import caches
 
     yield write
     for module in modules:

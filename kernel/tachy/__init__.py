@@ -1,18 +1,20 @@
 """Repair a message, cut it into self-contained requests, and have each one understood.
 
-The names exported here are the whole public API, for programs and plugins alike.
+The names exported here, in `tachy.options` and in `tachy.testing` are the whole public API.
 """
 
 from tachy.aligned import AlignedText
 from tachy.config import Config
 from tachy.errors import ConfigError, MessageTooLongError, PluginLoadError, RequiredPluginError, TachyError
-from tachy.hookspecs import STAGES, Stage, hookimpl
+from tachy.hookspecs import API_VERSION, STAGES, Stage, hookimpl
 from tachy.message import Message, Query
-from tachy.pipeline import MAX_CLEAN_LENGTH, MAX_PARSE_LENGTH, Pipeline
+from tachy.pipeline import MAX_CLEAN_LENGTH, MAX_PARSE_LENGTH, Pipeline, Prepared
 from tachy.results import Correction, Entity, Failure, ParsedQuery, Recovered, Result, Timing
-from tachy.values import Copy, Edit, Intent, Slot, Span, Understanding
+from tachy.values import Copy, Edit, Intent, Part, Slot, Span, Understanding
+from tachy.wrapping import wrap
 
 __all__ = [
+    "API_VERSION",
     "MAX_CLEAN_LENGTH",
     "MAX_PARSE_LENGTH",
     "STAGES",
@@ -28,8 +30,10 @@ __all__ = [
     "Message",
     "MessageTooLongError",
     "ParsedQuery",
+    "Part",
     "Pipeline",
     "PluginLoadError",
+    "Prepared",
     "Query",
     "Recovered",
     "RequiredPluginError",
@@ -41,4 +45,5 @@ __all__ = [
     "Timing",
     "Understanding",
     "hookimpl",
+    "wrap",
 ]

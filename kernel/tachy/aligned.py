@@ -57,8 +57,11 @@ class AlignedText:
     def slice(self, start: int, end: int) -> "AlignedText":
         """A new text that starts from this range and keeps its protected spans."""
         first, last = bisect_right(self.protected, start, key=_END), bisect_left(self.protected, end, key=_START)
-        inside = [Span(max(left, start) - start, min(right, end) - start) for left, right in self.protected[first:last]]
-        return AlignedText(self.text[start:end]).protect(inside)
+        touched = self.protected[first:last] if start < end else ()
+        inside = [Span(max(left, start) - start, min(right, end) - start) for left, right in touched]
+        part = AlignedText(self.text[start:end])
+        part.protected = inside
+        return part
 
     def apply(self, edits: Iterable[Edit], copies: Iterable[tuple[Copy, str]] = ()) -> "AlignedText":
         """Make edits and insert copied words, all at offsets of the present text.
@@ -95,6 +98,12 @@ class AlignedText:
             change = self.changes[before - 1]
             end = change.original_end + max(end - change.end, 0)
         return Span(first, max(first, end))
+
+    def overwrite(self, edits: Iterable[Edit]) -> "AlignedText":
+        """Make edits even inside protected spans. A span that one of them touches is protected no longer."""
+        edits = [edit for edit in map(self._checked, edits) if self._alters(edit)]
+        spared = [span for span in self.protected if not any(span.start < e.end and e.start < span.end for e in edits)]
+        return self._with(self.text, spared, self.changes).apply(edits)
 
     def _checked(self, edit: Edit) -> Edit:
         if not isinstance(edit, Edit) or not isinstance(edit.replacement, str) or not isinstance(edit.kind, str):

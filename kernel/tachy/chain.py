@@ -5,26 +5,26 @@ so the kernel calls them itself, one after another.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import GeneratorType
 from typing import Any
 
-from tachy.aligned import AlignedText
-from tachy.answers import ACCEPT
+from tachy.answers import accept
 from tachy.errors import RequiredPluginError, describe
-from tachy.hookspecs import HOOKS, Stage
-from tachy.loading import Plugin
+from tachy.hookspecs import Stage
 from tachy.message import Message, Query
+from tachy.plugin import Plugin
 from tachy.results import Failure, Timing
-from tachy.values import Span
+from tachy.values import Part
 
 Item = Message | Query
 _BATCH_ARGUMENTS = {"messages", "queries"}
 
 
 class Chain:
-    def __init__(self, plugins: Sequence[Plugin]) -> None:
-        hooks = [hook for stage_hooks in HOOKS.values() for hook in stage_hooks]
+    def __init__(self, plugins: Sequence[Plugin], hooks: Sequence[str]) -> None:
         self._plugins = {hook: [plugin for plugin in plugins if hook in plugin.hooks] for hook in hooks}
+        self.watch: Callable[[str, Item, Any], None] | None = None  # sees each answer first, for `tachy.testing`
 
     def run(self, messages: list[Message], stages: Sequence[Stage], *, trace: bool) -> None:
         for stage in stages:
@@ -33,7 +33,9 @@ class Chain:
             elif stage == "rewrite":
                 self._hook(stage, _queries(messages), trace)
             elif stage == "understand":
-                self._understand(_queries(messages), trace)
+                self.prepare(queries := _queries(messages), trace=trace)
+                self._hook(stage, queries, trace)
+                self.amend(queries, trace=trace)
             else:
                 self._hook(stage, messages, trace)
 
@@ -41,24 +43,24 @@ class Chain:
         """A blank message has no queries; any other has at least one."""
         spoken = [message for message in messages if message.text.strip()]
         for message in spoken:
-            message.parts = [Span(0, len(message.text))]
+            message.parts = [Part(0, len(message.text))]
         self._hook("split", spoken, trace)
         for message in spoken:
             parts = [part for part in (_trimmed(message, part) for part in message.parts) if part]
-            message.queries = [Query(message, part) for part in parts or [Span(0, len(message.text))]]
+            message.queries = [Query(message, part) for part in parts or [Part(0, len(message.text))]]
 
-    def _understand(self, queries: list[Query], trace: bool) -> None:
+    def prepare(self, queries: list[Query], *, trace: bool) -> None:
         for query in queries:
-            query.aligned = AlignedText(query.text)
+            query.aligned = query.aligned.slice(0, len(query.text))
         self._hook("prepare", queries, trace)
-        self._hook("understand", queries, trace)
+
+    def amend(self, queries: list[Query], *, trace: bool) -> None:
         for query in queries:
             query.aligned = query.rewritten
         self._hook("amend", queries, trace)
 
     def _hook(self, hook: str, items: Sequence[Item], trace: bool) -> None:
-        accept = ACCEPT[hook]
-        for plugin in self._plugins[hook]:
+        for plugin in self._plugins.get(hook, ()):
             due = [item for item in items if _is_due(plugin, hook, item)]
             if not due:
                 continue
@@ -67,10 +69,12 @@ class Chain:
                 try:
                     if isinstance(answer, Exception):
                         raise answer
-                    if isinstance(answer, str):
-                        raise TypeError("a hook returns edits or spans, never a whole string")
                     if answer is not None:
-                        accept(item, answer)
+                        # A generator runs first, so that its own faults are not taken for a bad answer.
+                        answer = list(answer) if isinstance(answer, GeneratorType) else answer
+                        if self.watch:
+                            self.watch(hook, item, answer)
+                        accept(hook, item, answer)
                 except Exception as error:
                     _fail(plugin, hook, item.message, error)
             if trace:
@@ -84,11 +88,11 @@ def _queries(messages: list[Message]) -> list[Query]:
     return [query for message in messages for query in message.queries]
 
 
-def _trimmed(message: Message, part: Span) -> Span | None:
+def _trimmed(message: Message, part: Part) -> Part | None:
     """The part without the blanks at its ends."""
     text = message.text[part.start : part.end]
     start, end = part.end - len(text.lstrip()), part.start + len(text.rstrip())
-    return Span(start, end) if start < end else None
+    return Part(start, end, part.confidence) if start < end else None
 
 
 def _is_due(plugin: Plugin, hook: str, item: Item) -> bool:

@@ -27,15 +27,19 @@ def _choices(annotation: Any) -> tuple[Any, ...]:
 class Config:
     """`plugins` lists exactly the plugins to run, in order; None means all that are installed.
 
-    `settings` holds a table for each plugin's name. Relative paths in it start from `folder`.
+    `settings` holds a table for each plugin's name. `plugin_paths` names plugin files, or folders
+    of them. Relative paths start from `folder`.
     """
 
     plugins: Sequence[str] | None = None
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     folder: Path = dataclasses.field(default_factory=Path.cwd)
+    plugin_paths: Sequence[str | Path] = ()
 
     def __post_init__(self) -> None:
-        names = self.plugins
+        names, paths = self.plugins, self.plugin_paths
+        if not isinstance(paths, list | tuple) or not all(isinstance(path, str | Path) for path in paths):
+            raise ConfigError('`plugin_paths` must be a list of files or folders, such as plugin_paths = ["mine.py"]')
         if names is not None:
             if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
                 raise ConfigError('`plugins` must be a list of names, such as plugins = ["spelling", "split"]')
@@ -55,7 +59,8 @@ class Config:
             raise ConfigError(f"{path} is not UTF-8; save it as UTF-8") from error
         except tomllib.TOMLDecodeError as error:
             raise ConfigError(f"{path} is not valid TOML: {error}") from error
-        return cls(content.pop("plugins", None), content, Path(path).absolute().parent)
+        names, paths = content.pop("plugins", None), content.pop("plugin_paths", ())
+        return cls(names, content, Path(path).absolute().parent, paths)
 
     def with_settings(self, plugin: str, **values: Any) -> "Config":
         """A copy in which some of a plugin's settings are replaced."""
@@ -67,7 +72,7 @@ class Config:
                 raise unknown("plugin", name, available)
         for name in self.settings:
             if name not in available:
-                raise unknown("configuration key", name, ["plugins", *available])
+                raise unknown("configuration key", name, ["plugins", "plugin_paths", *available])
 
     def settings_for(self, plugin: str, schema: type | None) -> Any:
         """A plugin's table as an instance of its `Settings` dataclass."""

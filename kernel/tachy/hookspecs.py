@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import pluggy
 
 from tachy.message import Message, Query
-from tachy.values import Copy, Edit, Span, Understanding
+from tachy.values import Copy, Edit, Part, Span, Understanding
 
 if TYPE_CHECKING:
     import click
 
+API_VERSION = 1  # rises only when a change would break existing plugins
 PROJECT = "tachy"  # pluggy's project name, and the entry-point group
 Stage = Literal["protect", "normalize", "correct", "split", "rewrite", "understand"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -47,7 +48,7 @@ def correct(message: Message, messages: list[Message], settings: Any) -> Iterabl
 
 
 @hookspec
-def split(message: Message, messages: list[Message], settings: Any) -> Iterable[Span] | None:
+def split(message: Message, messages: list[Message], settings: Any) -> Iterable[Span | Part] | None:
     """Give the range of each request. What lies between them is dropped, unless it is protected."""
 
 
@@ -73,4 +74,7 @@ def amend(query: Query, queries: list[Query], settings: Any) -> Understanding | 
 
 @hookspec
 def commands() -> "Iterable[click.Command] | None":
-    """Add commands to `tachy`. It is called without `setup`, whatever the configuration says."""
+    """Add commands to `tachy`. It is called without `setup`, whatever the configuration says.
+
+    Groups with one name are merged, so a plugin can add to `tachy train`.
+    """

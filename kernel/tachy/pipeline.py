@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from tachy.answers import accept
 from tachy.chain import Chain
 from tachy.config import Config, unknown
 from tachy.errors import MessageTooLongError, RequiredPluginError
-from tachy.hookspecs import PROJECT, STAGES, Stage
+from tachy.hookspecs import HOOKS, PROJECT, STAGES, Stage
 from tachy.loading import load_enabled
-from tachy.message import Message
+from tachy.message import Message, Query
 from tachy.report import report
 from tachy.results import Failure, Result
+from tachy.values import Part, Understanding
 
 MAX_PARSE_LENGTH = 2_000  # characters, for every stage from `split` on
 MAX_CLEAN_LENGTH = 1 << 20
@@ -31,18 +33,25 @@ class Pipeline:
     """Runs the enabled plugins over messages. It can be shared between threads, and pickled.
 
     `plugins` are objects, classes or modules to run beside the installed ones. With `until`, the
-    plugins of later stages are not set up, which saves loading their models.
+    plugins of later stages are not set up, which saves loading their models. `nlu=False` does the same
+    for the `understand` hooks alone, and suits a caller of `prepare`.
     """
 
     def __init__(
-        self, config: Config | None = None, *, plugins: Iterable[object] = (), until: Stage = "understand"
+        self,
+        config: Config | None = None,
+        *,
+        plugins: Iterable[object] = (),
+        until: Stage = "understand",
+        nlu: bool = True,
     ) -> None:
         self._config, self._extra, self._stages = config or Config(), tuple(plugins), _stages_until(until)
-        enabled = load_enabled(self._config, self._extra)
-        self._plugins = [plugin for plugin in enabled if set(plugin.stages) & set(self._stages)]
+        self._nlu = nlu
+        hooks = [hook for stage in self._stages for hook in HOOKS[stage] if nlu or hook != "understand"]
+        self._plugins = [plugin for plugin in load_enabled(self._config, self._extra) if plugin.hooks.keys() & hooks]
         for plugin in self._plugins:
             plugin.set_up()
-        self._chain = Chain(self._plugins)
+        self._chain = Chain(self._plugins, hooks)
 
     @classmethod
     def load(
@@ -53,7 +62,7 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the configuration; the models are loaded again on the other side."""
-        return partial(type(self), self._config, plugins=self._extra, until=self._stages[-1]), ()
+        return partial(type(self), self._config, plugins=self._extra, until=self._stages[-1], nlu=self._nlu), ()
 
     def clean(self, text: str) -> str:
         """The corrected text."""
@@ -91,6 +100,21 @@ class Pipeline:
         earlier = self._read_context(context, stages)
         return (result for batch in _batches(texts, batch_size) for result in self._run(batch, earlier, stages, trace))
 
+    def prepare(self, text: str, context: Sequence[str] | None = None) -> "Prepared":
+        """Run everything that comes before the NLU, for a caller that asks its own, perhaps asynchronously.
+
+        A text past the length limit becomes one query, unchanged, with the reason in the result's `errors`.
+        """
+        stages = self._stages_for("understand")
+        earlier = self._read_context(context, stages)
+        (message,) = self._admit([text], earlier, stages)
+        if message.failures:
+            message.queries = [Query(message, Part(0, len(text)))]
+            return Prepared(_released(message, earlier), Chain([], []))
+        self._chain.run([message], stages[:-1], trace=False)
+        self._chain.prepare(message.queries, trace=False)
+        return Prepared(_released(message, earlier), self._chain)
+
     def _stages_for(self, until: Stage | None) -> tuple[Stage, ...]:
         stages = self._stages if until is None else _stages_until(until)
         if len(stages) > len(self._stages):
@@ -115,24 +139,46 @@ class Pipeline:
         return [Message("")] * (len(context) - len(recent)) + turns
 
     def _run(self, texts: list[str], earlier: list[Message], stages: Sequence[Stage], trace: bool) -> Iterator[Result]:
-        context = [turn.text for turn in earlier]
-        messages, accepted = [], []
+        messages = self._admit(texts, earlier, stages)
+        self._chain.run([message for message in messages if not message.failures], stages, trace=trace)
+        for message in messages:
+            yield report(_released(message, earlier), trace=trace)
+
+    def _admit(self, texts: list[str], earlier: list[Message], stages: Sequence[Stage]) -> list[Message]:
+        """A message for each text. One past the length limit has that as its failure, and must not be run."""
+        context, messages = [turn.text for turn in earlier], []
         for text in texts:
             error = _length_error(text, stages)
             messages.append(message := Message(text, context))
-            if error is None:
-                accepted.append(message)
-                continue
-            message.failures.append(Failure(PROJECT, "length", str(error)))
-            for plugin in self._plugins:
-                if plugin.required and set(plugin.stages) & set(stages):
-                    message.refusal = RequiredPluginError(f"required plugin {plugin.name!r} did not run: {error}")
-        self._chain.run(accepted, stages, trace=trace)
-        for message in messages:
-            if message.refusal:
-                raise message.refusal
-            message.failures += [failure for turn in earlier for failure in turn.failures]
-            yield report(message, trace=trace)
+            if error:
+                message.failures.append(Failure(PROJECT, "length", str(error)))
+                for plugin in self._plugins:
+                    if plugin.required and set(plugin.stages) & set(stages):
+                        message.refusal = RequiredPluginError(f"required plugin {plugin.name!r} did not run: {error}")
+        return messages
+
+
+class Prepared:
+    """A message that waits for the caller's own NLU. `texts` holds each query as that NLU should see it."""
+
+    def __init__(self, message: Message, chain: Chain) -> None:
+        self._message, self._chain = message, chain
+        self.texts = [query.text for query in message.queries]
+
+    def finish(self, answers: Iterable[Understanding | None]) -> Result:
+        """Take an answer for each of `texts`, with offsets into that text, and run the `amend` hooks. Call it once."""
+        message = self._message
+        for query, answer in zip(message.queries, answers, strict=True):
+            accept("understand", query, answer or Understanding())
+        self._chain.amend(message.queries, trace=False)
+        return report(_released(message, []), trace=False)
+
+
+def _released(message: Message, earlier: list[Message]) -> Message:
+    if message.refusal:
+        raise message.refusal
+    message.failures += [failure for turn in earlier for failure in turn.failures]
+    return message
 
 
 def _length_error(text: str, stages: Sequence[Stage], what: str = "the message") -> MessageTooLongError | None:

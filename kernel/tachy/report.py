@@ -15,19 +15,21 @@ def report(message: Message, *, trace: bool) -> Result:
         if original[first:last] != text[start:end]
     ]
     queries = [_query(query) for query in message.queries]
-    return Result(original, text, corrections, queries, message.failures, message.timings if trace else None)
+    return Result(original, text, corrections, queries, message.failures, message.data, message.timings if trace else None)
 
 
 def _query(query: Query) -> ParsedQuery:
     message = query.message
-    intent, slots = query.understanding
+    intent, slots, ranking = query.understanding
     copies = [(change, change.copy) for change in query.aligned.changes if change.copy]
     recovered = [
         Recovered(copied_words(message, copy), *_source(message, copy, *copy.source), copy.turn, change.confidence)
         for change, copy in copies
     ]
     entities = [_entity(query, slot, copies) for slot in slots]
-    return ParsedQuery(query.text, *message.aligned.to_original(query.start, query.end), intent, entities, recovered)
+    start, end = message.aligned.to_original(query.start, query.end)
+    confidence = min([query.confidence, *(copy.confidence for copy in recovered)])
+    return ParsedQuery(query.text, start, end, confidence, intent, ranking, entities, recovered, query.data)
 
 
 def _source(message: Message, copy: Copy, start: int, end: int) -> tuple[int | None, int | None]:
@@ -35,19 +37,21 @@ def _source(message: Message, copy: Copy, start: int, end: int) -> tuple[int | N
 
 
 def _entity(query: Query, slot: Slot, copies: list[tuple[Change, Copy]]) -> Entity:
-    """An entity points at the query's own words if it has any, else at the antecedent."""
+    text = query.text[slot.start : slot.end]
+    return Entity(slot.entity, text if slot.value is None else slot.value, *_place(query, slot, copies), text, slot.role)
+
+
+def _place(query: Query, slot: Slot, copies: list[tuple[Change, Copy]]) -> tuple[int | None, int | None, bool]:
+    """An entity points at the query's own words if it has any, else at the antecedent. The flag means inferred."""
     message = query.message
-    value = query.text[slot.start : slot.end] if slot.value is None else slot.value
     touched = [(change, copy) for change, copy in copies if change.start < slot.end and slot.start < change.end]
     start, end = query.aligned.to_original(slot.start, slot.end)
     if not touched or query.aligned.original[start:end].strip():
-        return Entity(
-            slot.entity, value, *message.aligned.to_original(query.start + start, query.start + end), bool(touched)
-        )
+        return *message.aligned.to_original(query.start + start, query.start + end), bool(touched)
     change, copy = touched[0]
     start, end = copy.source
     # Narrow it to the slot's part of the copy, unless a later plugin has reworded that.
     found = query.text.find(copied_words(message, copy), change.start, change.end)
     if found >= 0:
         start, end = (min(max(start + offset - found, start), end) for offset in (slot.start, slot.end))
-    return Entity(slot.entity, value, *_source(message, copy, start, end), True)
+    return *_source(message, copy, start, end), True

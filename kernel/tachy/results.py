@@ -1,5 +1,6 @@
 """What the pipeline returns. Offsets count code points in the original message, end exclusive."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,13 +17,18 @@ class Correction(NamedTuple):
 
 
 class Entity(NamedTuple):
-    """An `inferred` entity was recovered: it points at its antecedent, or nowhere if that is in the context."""
+    """An `inferred` entity was recovered: it points at its antecedent, or nowhere if that is in the context.
+
+    `text` is how the query says it, and `value` is what that was resolved to.
+    """
 
     entity: str
     value: Any
     start: int | None
     end: int | None
     inferred: bool
+    text: str
+    role: str | None
 
 
 class Recovered(NamedTuple):
@@ -58,19 +64,25 @@ class ParsedQuery:
     text: str
     start: int
     end: int
+    confidence: float  # that it is cut and completed correctly
     intent: Intent | None
+    ranking: Sequence[Intent]
     entities: list[Entity]
     recovered: list[Recovered]
+    data: dict[str, Any]  # what plugins attached
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        fields = {
             "text": self.text,
             "start": self.start,
             "end": self.end,
+            "confidence": self.confidence,
             "intent": self.intent._asdict() if self.intent else None,
+            "ranking": [intent._asdict() for intent in self.ranking],
             "entities": [entity._asdict() for entity in self.entities],
             "recovered": [copy._asdict() for copy in self.recovered],
         }
+        return fields | {"data": self.data} if self.data else fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,15 +94,18 @@ class Result:
     corrections: list[Correction]
     queries: list[ParsedQuery]
     errors: list[Failure]
+    data: dict[str, Any]  # what plugins attached
     trace: list[Timing] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values."""
-        fields = {
+        fields: dict[str, Any] = {
             "text": self.text,
             "corrected": self.corrected,
             "corrections": [correction._asdict() for correction in self.corrections],
             "queries": [query.to_dict() for query in self.queries],
             "errors": [failure._asdict() for failure in self.errors],
         }
+        if self.data:
+            fields["data"] = self.data
         return fields if self.trace is None else fields | {"trace": [timing._asdict() for timing in self.trace]}

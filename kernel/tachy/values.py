@@ -11,6 +11,14 @@ class Span(NamedTuple):
     end: int
 
 
+class Part(NamedTuple):
+    """The range of one request, and the chance that the request will come out right."""
+
+    start: int
+    end: int
+    confidence: float = 1.0
+
+
 class Edit(NamedTuple):
     """Replace a range with new text. An empty range inserts; an empty replacement deletes."""
 
@@ -45,10 +53,12 @@ class Slot(NamedTuple):
     start: int
     end: int
     value: Any = None
+    role: str | None = None
 
 
 class Understanding(NamedTuple):
-    """An NLU's answer for one query. `intent` is None when nothing fits."""
+    """An NLU's answer for one query. `intent` is None when nothing fits; `ranking` has the likeliest first."""
 
     intent: Intent | None = None
     slots: Sequence[Slot] = ()
+    ranking: Sequence[Intent] = ()

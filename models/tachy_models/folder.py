@@ -3,6 +3,8 @@
 import hashlib
 import io
 import json
+import os
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,13 +46,16 @@ class ModelFolder:
         if found != kind:
             raise self._error(f"is a {found} model", "check the path")
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._checksums
+
     def json(self, name: str) -> Any:
-        return json.loads(self._verified(name))
+        return json.loads(self.read(name))
 
     def arrays(self, name: str) -> "dict[str, NDArray[Any]]":
         import numpy as np
 
-        with np.load(io.BytesIO(self._verified(name)), allow_pickle=False) as archive:
+        with np.load(io.BytesIO(self.read(name)), allow_pickle=False) as archive:
             return dict(archive)
 
     def session(self, name: str) -> "InferenceSession":
@@ -59,7 +64,7 @@ class ModelFolder:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        return onnxruntime.InferenceSession(self._verified(name), options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(self.read(name), options, providers=["CPUExecutionProvider"])
 
     def _read(self, name: str) -> bytes:
         try:
@@ -67,7 +72,7 @@ class ModelFolder:
         except OSError as error:
             raise self._error(f"is damaged: cannot read {name} ({error.strerror})", self._remedy) from error
 
-    def _verified(self, name: str) -> bytes:
+    def read(self, name: str) -> bytes:
         content = self._read(name)
         if _checksum(content) != self._checksums.get(name):
             raise self._error(f"is damaged: {name} does not match its checksum", self._remedy)
@@ -81,13 +86,31 @@ def _checksum(content: bytes) -> str:
     return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
+def check_destination(path: Path, kind: str) -> None:
+    """Refuse, before any training, a folder in which a new model would overwrite something else."""
+    if path.is_dir() and any(path.iterdir()):
+        try:
+            is_same_kind = json.loads((path / MANIFEST).read_bytes())["kind"] == kind
+        except (OSError, ValueError, KeyError, TypeError):
+            is_same_kind = False
+        if not is_same_kind:
+            raise ModelError(f"{path} holds something other than a {kind} model; name a new or empty folder")
+    nearest = next(folder for folder in (path.absolute(), *path.absolute().parents) if folder.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise ModelError(f"cannot write a model to {path}: {nearest} is not a writable folder")
+
+
 def write_folder(path: Path, kind: str, files: Mapping[str, bytes | dict[str, Any]]) -> None:
-    """Write a model's files, dictionaries as JSON, and then its manifest."""
+    """Write a model's files, dictionaries as JSON. An older model stays whole until every new file is on disk."""
     contents = {
         name: content if isinstance(content, bytes) else json.dumps(content, ensure_ascii=False).encode()
         for name, content in files.items()
     }
     manifest = {"format": FORMAT, "kind": kind, "files": {name: _checksum(data) for name, data in contents.items()}}
     path.mkdir(parents=True, exist_ok=True)
-    for name, content in {**contents, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()}.items():
-        (path / name).write_bytes(content)
+    contents[MANIFEST] = f"{json.dumps(manifest, indent=2)}\n".encode()
+    with tempfile.TemporaryDirectory(dir=path, prefix=".draft-") as drafts:
+        for name, content in contents.items():
+            Path(drafts, name).write_bytes(content)
+        for name in contents:
+            Path(drafts, name).replace(path / name)

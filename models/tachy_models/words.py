@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 
-_LETTERS = r"[\w\u0300-\u036f]+"
+_LETTERS = r"(?:[^\W\u3400-\u9fff]++|[\u0300-\u036f]++)++"  # an ideograph is a token of its own
 _JOINER = r"[@'’]|(?<=\d)[.,:/-](?=\d)|\.(?=com\b|net\b|vn\b)"
 TOKEN = re.compile(rf"(?:https?://|www\.)\S*[\w/]|{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*|\n|\S")
 

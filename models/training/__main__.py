@@ -22,7 +22,8 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 def main(model: str, data: Path, output: Path | None, work: Path, seed: int, threads: int) -> None:
     """Rebuild MODEL from the DATA folder, on the CPU."""
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("training").setLevel(logging.INFO)
+    for name in ("training", "tachy_train"):
+        logging.getLogger(name).setLevel(logging.INFO)
     torch.set_num_threads(threads)
     work = work / f"seed-{seed}"
     work.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The `parse`, `split` and `clean` commands."""
+"""The `parse`, `split` and `new-plugin` commands."""
 
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def commands() -> "list[click.Command]":
-    from tachy_commands.clean import clean
     from tachy_commands.messages import parse, split
+    from tachy_commands.scaffold import new_plugin
 
-    return [parse, split, clean]
+    return [parse, split, new_plugin]

@@ -1,19 +1,23 @@
-"""`tachy parse` and `tachy split`: one message from the command line, or one a line from standard input."""
+"""`tachy parse` and `tachy split`: a message from the command line, or the texts in files or standard input."""
 
 import json
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from tachy import Pipeline, Result
-from tachy_commands.common import config_option, load_pipeline, vocabulary_option, warn_of_errors
+from tachy import Config, Pipeline, Result, Stage
+from tachy.options import config_options, setting_option
+from tachy_batch.options import INPUT, Command, column_option, jobs_option, reading_options, vocabulary_option
+from tachy_batch.terminal import BAD_RECORDS, show, warn
 from tachy_commands.display import parse_lines, split_lines, trace_lines
-from tachy_commands.lines import batch_size, read_lines
+from tachy_files import STANDARD, Layout, NotRasaError, open_document
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+nlu_option = setting_option(
+    "--nlu", "nlu", "model", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use."
+)
 
 
 def _is_text(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
@@ -25,19 +29,19 @@ def _is_text(context: click.Context, parameter: click.Parameter, value: Any) -> 
 
 
 def _message_options(command: Command) -> Command:
-    options = [
+    options: list[Callable[[Command], Command]] = [
         click.argument("text", required=False, callback=_is_text),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each message."),
         click.option(
-            "--context",
-            multiple=True,
-            metavar="TEXT",
-            callback=_is_text,
-            help="An earlier message; repeat, oldest first.",
+            "--context", multiple=True, metavar="TEXT", callback=_is_text, help="An earlier message, oldest first."
         ),
         click.option("--trace", is_flag=True, help="Show the time that each plugin took."),
+        click.option("-i", "--input", "inputs", multiple=True, type=INPUT, help="Read a file or folder, as `clean` does."),
+        column_option,
+        jobs_option,
+        reading_options,
         vocabulary_option,
-        config_option,
+        config_options,
     ]
     for option in reversed(options):
         command = option(command)
@@ -45,43 +49,95 @@ def _message_options(command: Command) -> Command:
 
 
 @click.command()
+@nlu_option
 @_message_options
-@click.option("--nlu", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use.")
-def parse(config: Path | None, vocabulary: Path | None, nlu: Path | None, **request: Any) -> None:
+def parse(**request: Any) -> None:
     """Correct, split and understand TEXT, or each line of standard input."""
-    _answer(load_pipeline("understand", config, vocabulary, nlu), parse_lines, **request)
+    _answer("understand", parse_lines, **request)
 
 
 @click.command()
 @_message_options
-def split(config: Path | None, vocabulary: Path | None, **request: Any) -> None:
+def split(**request: Any) -> None:
     """Print the self-contained requests in TEXT, or in each line of standard input."""
-    _answer(load_pipeline("rewrite", config, vocabulary), split_lines, **request)
+    _answer("rewrite", split_lines, **request)
+
+
+@dataclass(frozen=True)
+class _Printer:
+    """Turns texts into what is printed for each, and its errors. It may run in another process."""
+
+    describe: Callable[[Result], list[str]] | None
+    context: tuple[str, ...]
+    trace: bool
+
+    def __call__(self, pipeline: Pipeline, texts: list[str]) -> list[tuple[str, list[str]]]:
+        return list(map(self.render, pipeline.pipe(texts, context=self.context, trace=self.trace)))
+
+    def render(self, result: Result) -> tuple[str, list[str]]:
+        errors = [f"{plugin} ({hook}): {message}" for plugin, hook, message in result.errors]
+        if self.describe:
+            return "".join(f"{line}\n" for line in self.describe(result) + trace_lines(result)), errors
+        return _as_json(result.to_dict()), errors
+
+
+def _as_json(value: dict[str, Any]) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str) + "\n"
 
 
 def _answer(
-    pipeline: Pipeline,
+    until: Stage,
     describe: Callable[[Result], list[str]],
     *,
     text: str | None,
+    inputs: tuple[Path, ...],
     context: tuple[str, ...],
     as_json: bool,
     trace: bool,
+    jobs: int | None,
+    layout: Layout,
+    config: Config,
 ) -> None:
-    results: Iterable[Result]
+    if text is not None and (inputs or layout.columns):
+        raise click.UsageError("give either TEXT, or --input and --column")
+    printer, failed = _Printer(None if as_json else describe, context, trace), False
     if text is None:
-        texts = (line.text for line in read_lines(sys.stdin.buffer, "utf-8", "convert it to UTF-8"))
-        results = pipeline.pipe(texts, context=context, trace=trace, batch_size=batch_size(sys.stdin.buffer))
+        answers = _from_files(inputs or (STANDARD,), layout, printer, config, until, jobs)
     else:
-        results = [pipeline.parse(text, context, trace=trace)]
-    failed = False
-    for number, result in enumerate(results, 1):
-        failed |= warn_of_errors(result, number if text is None else None)
+        answers = iter([printer.render(Pipeline(config, until=until).parse(text, context, trace=trace))])
+    for number, (output, errors) in enumerate(answers):
+        for error in errors:
+            failed = True
+            warn(f"Error: {error}")
         if as_json:
-            click.echo(json.dumps(result.to_dict(), ensure_ascii=False, default=str).encode())
+            click.echo(output.encode(errors="backslashreplace"), nl=False)
         else:
-            lines = [""] * (number > 1) + describe(result) + trace_lines(result)
-            shown = "".join(f"{line}\n" for line in lines)
-            click.echo(shown if sys.stdout.isatty() else click.unstyle(shown).encode(), nl=False)
+            show("\n" * bool(number) + output)
     if failed:
-        raise SystemExit(1)
+        raise SystemExit(BAD_RECORDS)
+
+
+def _from_files(
+    inputs: tuple[Path, ...], layout: Layout, printer: _Printer, config: Config, until: Stage, jobs: int | None
+) -> Iterator[tuple[str, list[str]]]:
+    """A bad record gives a result too, with its reason in `errors`. JSON from a file says where it came from."""
+    from tachy import Failure
+    from tachy_batch.engine import Engine
+    from tachy_batch.jobs import files_in
+
+    files = [file for path in inputs for file in files_in(path)]
+    with Engine(config, until, jobs, sum(file.stat().st_size for file in files if file != STANDARD)) as engine:
+        for file in files:
+            try:
+                with open_document(file, layout) as document:
+                    name = document.source.name
+                    for record, answers in engine.run(document, printer):
+                        if record.problem:
+                            answers = [printer.render(Result("", "", [], [], [Failure("tachy", "read", record.problem)], {}))]
+                        for output, errors in answers:
+                            if not printer.describe and file != STANDARD:
+                                output = f"{output[:-2]}, {_as_json({'file': name, 'line': record.line})[1:]}"
+                            yield output, [f"{name}:{record.line}: {error}" for error in errors]
+            except NotRasaError:
+                if file in inputs:
+                    raise

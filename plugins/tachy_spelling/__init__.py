@@ -19,7 +19,7 @@ class SpellingPlugin:
 
     @hookimpl
     def normalize(self, message: Message) -> list[Edit] | None:
-        return self._corrector.normalize(message.text) or None
+        return self._corrector.normalize(message.aligned) or None
 
     @hookimpl
     def correct(self, messages: list[Message]) -> list[list[Edit] | None]:

@@ -42,8 +42,9 @@ class Corrector:
     def protect(self, text: str) -> list[Span]:
         return [*protected_spans(text), *(self._vocabulary.protected_spans(text) if self._vocabulary else ())]
 
-    def normalize(self, text: str) -> list[Edit]:
-        return [] if "unicode" in self._settings.disable else list(encoding_edits(text))
+    def normalize(self, text: AlignedText) -> list[Edit]:
+        edits = () if "unicode" in self._settings.disable else encoding_edits(text.text)
+        return [edit for edit in edits if not text.is_protected(edit.start, edit.end)]
 
     def correct(self, texts: Sequence[AlignedText]) -> list[list[Edit]]:
         edits: list[list[Edit]] = [[] for _ in texts]

@@ -33,7 +33,10 @@ def _mark_capitals(tokens: Sequence[str], found: list[Latitude], lexicon: Lexico
     for titled, group in groupby(range(len(tokens)), key=lambda at: tokens[at].istitle() and len(tokens[at]) > 1):
         run = list(group)
         if titled:
-            if run[0] == opening and (len(run) == 1 or _plain(tokens[opening]) in TITLES):
+            follows_colon = len(run) == 1 and tokens[run[0] - 1] == ":" and not tokens[run[0]].isascii()
+            if (run[0] == opening and (len(run) == 1 or _plain(tokens[opening]) in TITLES)) or (
+                follows_colon and _plain(tokens[run[0]]) not in lexicon.given_names
+            ):
                 run = run[1:]  # an ordinary first word
             if run:
                 before = _plain(tokens[run[0] - 1]) if run[0] else ""

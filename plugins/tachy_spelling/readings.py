@@ -13,7 +13,7 @@ from tachy_models.words import is_word
 from tachy_spelling.candidates import Candidate, CandidateFinder
 from tachy_spelling.lexicon import CLASSES, Lexicon
 from tachy_spelling.ngrams import Floats, Ngrams
-from tachy_spelling.slips import KEYS
+from tachy_spelling.slips import KEYS, habit
 from tachy_spelling.styles import STYLES, Source, class_rates
 
 Rows = NDArray[np.void]
@@ -98,9 +98,13 @@ class Reader:
         word = token.lower()
         candidates = self.finder.find(word) if word[0].isalpha() and word.isalnum() else []
         rows, texts = self.rows_of([self._as_typed(token), *candidates])
+        rows["chance"][rows["source"] == Source.KEYBOARD] *= self.habit(word)
         promise = rows["chance"] * self._best_rates[rows["source"]] * self.ngrams.unigram[rows["head"]] ** 0.5
         best = 1 + np.sort(np.argsort(-promise[1:], kind="stable")[: MOST_READINGS - 1])
         return rows[[0, *best]], texts
+
+    def habit(self, word: str) -> float:
+        return habit(self.ngrams.unigram[self._id_of(word)]) if word in self.lexicon.spellings else 1.0
 
     def rows_of(self, candidates: Sequence[Candidate]) -> tuple[Rows, list[str]]:
         """One row for each distinct text, with its two strongest explanations."""

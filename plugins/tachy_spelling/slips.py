@@ -47,6 +47,12 @@ def diacritics_chance(meant: Syllable, typed: Syllable) -> float:
     return tone * marks * (MARKS["together"] if tone < 1 and marks < 1 else 1)
 
 
+def habit(frequency: float) -> float:
+    """How much likelier a wrong key is when it makes a word of this frequency."""
+    rule = KEYS["habit"]
+    return float(min(max((frequency / rule["usual"]) ** rule["power"], rule["least"]), rule["most"]))
+
+
 def key_slip(meant: str, typed: str) -> tuple[float, float]:
     """For letters that are one key apart: the chance of that slip, and of the marks on the other letters."""
     a, b = unaccent(meant), unaccent(typed)

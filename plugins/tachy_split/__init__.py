@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tachy import Copy, Edit, Message, Query, Span, hookimpl
+from tachy import Copy, Edit, Message, Part, Query, hookimpl
 
 if TYPE_CHECKING:
     from tachy_split.plan import Plan
@@ -31,7 +31,7 @@ class SplitPlugin:
         self._splitter = Splitter(settings)
 
     @hookimpl
-    def split(self, messages: list[Message]) -> list[list[Span]]:
+    def split(self, messages: list[Message]) -> list[list[Part]]:
         """One pass of the tagger serves both stages, so its plan is kept for `rewrite`."""
         plans = self._splitter.plan(messages)
         for message, plan in zip(messages, plans, strict=True):

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tachy import AlignedText
+from tachy_models.tagger import Scores
 from tachy_models.words import TOKEN
 
 # A token's tags: it opens a query, it is dropped, and a span is copied into each of its slots.
 CUT, DROP, FIRST_SLOT = range(3)
 SLOTS = ("before", "before", "after")
-LONGEST_COPY = 14  # tokens
+LONGEST_COPY = 18  # tokens
 CONTEXT_TURNS, CONTEXT_TOKENS = 3, 96
 TURN_END = "\n"
 
@@ -20,6 +22,16 @@ class Token(NamedTuple):
     start: int
     end: int
     turn: int | None
+
+
+class Tagging(NamedTuple):
+    """The tagger's view of a message that begins at token `first`: tag chances, and raw pointer scores."""
+
+    tokens: list[Token]
+    first: int
+    text: AlignedText
+    tags: Scores
+    pointers: Scores
 
 
 def read_tokens(text: str, context: Sequence[str]) -> tuple[list[Token], int]:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tachy import Message
 from tachy_models import ModelFolder
 from tachy_models.tagger import Tagger
 from tachy_split.plan import Plan, Planner
-from tachy_split.sequence import read_tokens
+from tachy_split.sequence import Tagging, read_tokens
 
 if TYPE_CHECKING:
     from tachy_split import SplitSettings
@@ -17,14 +19,16 @@ class Splitter:
     def __init__(self, settings: "SplitSettings") -> None:
         self._settings = settings
         self._tagger = Tagger(ModelFolder("split", settings.model))
+        self._planner = Planner(self._tagger.description["joins"], settings)
 
     def plan(self, messages: Sequence[Message]) -> list[Plan]:
         settings = self._settings
         sequences = [read_tokens(message.text, message.context if settings.recover else ()) for message in messages]
         sentences = [[token.text for token in tokens] for tokens, _ in sequences]
         plans = [Plan() for _ in messages]
-        for numbers, (tags, pointers) in self._tagger.run(sentences, [first for _, first in sequences]):
+        for numbers, (scores, pointers) in self._tagger.run(sentences, [first for _, first in sequences]):
+            tags = 1 / (1 + np.exp(-scores.clip(-30, 30)))
             for row, number in enumerate(numbers):
-                planner = Planner(*sequences[number], messages[number].aligned, tags[row], pointers[row])
-                plans[number] = planner.plan(settings.min_confidence, recover=settings.recover)
+                tagging = Tagging(*sequences[number], messages[number].aligned, tags[row], pointers[row])
+                plans[number] = self._planner.plan(tagging)
         return plans

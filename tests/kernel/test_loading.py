@@ -91,7 +91,7 @@ def test_settings_come_from_the_file_and_paths_start_at_its_folder(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"plugin = []", "unknown configuration key 'plugin'; valid ones: commands, nlu, plugins, segment, spelling"),
+        (b"plugin = []", "unknown configuration key 'plugin'; valid ones: .*nlu, .*plugins, .*spelling"),
         (b'plugins = ["speling"]', "unknown plugin 'speling'; valid ones: .*spelling"),
         (b"[split]\nmodle = 1", r"unknown \[split\] setting 'modle'; valid ones: min_confidence, model, recover"),
         (b"[commands]\na = 1", "valid ones: none"),

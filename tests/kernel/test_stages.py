@@ -13,7 +13,7 @@ def test_stages_run_in_order_whatever_the_order_of_plugins(only):
         ("không go Da Nang #ko", 0, 17),
         ("see Da Nang", 19, 25),
     ]
-    assert result.queries[1].entities == [("name", "Da", 6, 8, True), ("name", "Nang", 9, 13, True)]
+    assert result.queries[1].entities == [("name", "Da", 6, 8, True, "Da", None), ("name", "Nang", 9, 13, True, "Nang", None)]
     assert result.queries[1].recovered == [("Da Nang", 6, 13, None, 1.0)]
     assert result.errors == []
 
@@ -21,7 +21,7 @@ def test_stages_run_in_order_whatever_the_order_of_plugins(only):
 def test_an_entity_from_the_context_has_no_offsets_and_the_context_is_corrected(only):
     (query,) = only(Replace(), Pointer(), Names()).parse("see it", context=["hello", "go Ako"]).queries
     assert query.text == "see Akhông"
-    assert query.entities == [("name", "Akhông", None, None, True)]
+    assert query.entities == [("name", "Akhông", None, None, True, "Akhông", None)]
     assert query.recovered[0].turn == 1
 
 
@@ -68,7 +68,7 @@ def test_the_nlu_sees_a_prepared_copy_and_its_answer_is_mapped_back_and_amended(
     (query,) = only(Codes(), Replace(), Mask(), nlu).parse("ko #123456 Hue").queries
     assert nlu.seen == ["không CODE Hue"]
     assert query.text == "không #123456 Hue"
-    assert query.entities == [("#", "#123456", 3, 10, False), ("H", "Hue", 11, 14, False)]
+    assert [entity[:5] for entity in query.entities] == [("#", "#123456", 3, 10, False), ("H", "Hue", 11, 14, False)]
 
 
 def test_a_second_nlu_is_asked_only_where_the_first_found_no_intent(only):
@@ -93,10 +93,10 @@ def test_a_failing_plugin_is_skipped_for_that_message_only(only):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        ("whole text", "never a whole string"),
+        ("whole text", "never returns a whole string"),
         ([(0, 1, "x")], "expected an Edit"),
         ([Edit(0, 1, "x"), Edit(0, 99, "y")], "does not fit"),
-        (42, "TypeError"),
+        (42, "return a list of Edits"),
     ],
 )
 def test_a_bad_answer_changes_nothing(only, answer, cause):

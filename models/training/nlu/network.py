@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from training.nlu.examples import Utterance
-from training.student import Student
-from training.teacher import Teacher
+from tachy_train.student import Student
+from tachy_train.teacher import Teacher
 
 SLOT_WEIGHT = 0.5
 
@@ -34,7 +34,8 @@ class NluNetwork(nn.Module):
         return intents, self.heads["tags"](states) + self.heads["tags_of_intent"](intents.softmax(-1))[:, None]
 
     def score(self, sentences: Sequence[list[str]]) -> tuple[Tensor, Tensor]:
-        return self.forward(*self.encoder.inputs(sentences, [[0] * len(tokens) for tokens in sentences]))
+        intents, tags = self.forward(*self.encoder.inputs(sentences, [[0] * len(tokens) for tokens in sentences]))
+        return intents.float(), tags.float()
 
     def targets(self, batch: Sequence[Utterance]) -> tuple[Tensor, Tensor]:
         """The labels as distributions, shaped like the scores."""

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from training.export import write_tagger
-from training.fitting import batches, cached, fit
+from tachy_models import write_folder
+from tachy_train.export import tagger_files
+from tachy_train.fitting import batches, cached, fast_maths, fit
 from training.nlu.examples import Massive, Utterance
 from training.nlu.network import NluNetwork
 from training.nlu.transfer import OutOfScope, unlabelled
-from training.student import Student, choose_words
-from training.teacher import Teacher
+from tachy_train.teacher import Teacher
+from training.students import new_student
 
 EPOCHS, TAUGHT_EACH_EPOCH = 22, 14_000
 SMOOTHING = 0.05
@@ -44,6 +45,7 @@ def train_teacher(massive: Massive, work: Path, seed: int) -> NluNetwork:
 
 
 @torch.no_grad()
+@fast_maths()
 def _taught(teacher: NluNetwork, utterances: list[Utterance]) -> list[tuple[list[str], Tensor, Tensor]]:
     lessons: list[tuple[list[str], Tensor, Tensor]] = []
     for batch in batches(utterances, 64):
@@ -72,7 +74,7 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     taught = [Lesson(*answer) for answer in answers]
 
     torch.manual_seed(seed)
-    student = Student(choose_words(data, (lesson.tokens for lesson in taught)), size=128, hidden=128, dropout=0.25)
+    student = new_student(data, (lesson.tokens for lesson in taught), hidden=128, dropout=0.25)
     network = NluNetwork(student, massive.intents, massive.tags)
 
     def draw(rng: random.Random) -> list[Lesson]:
@@ -81,10 +83,9 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
 
     def loss(batch: list[Lesson]) -> Tensor:
         sentences, intents, tags = zip(*batch, strict=True)
-        return network.loss(sentences, torch.stack(intents), torch.stack(tags).float())
+        return network.loss(sentences, torch.stack(intents), torch.stack([row.float() for row in tags]))
 
     groups = [{"params": list(network.parameters()), "lr": 3e-3}]
     fit(network, groups, draw, loss, epochs=EPOCHS, batch_size=64, seed=seed, checkpoint=work / "nlu-student.pt")
-    write_tagger(
-        output, "nlu", network, student, ["intents", "tags"], {"intents": massive.intents, "slots": massive.slots}
-    )
+    labels = {"intents": massive.intents, "slots": massive.slots}
+    write_folder(output, "nlu", tagger_files(network, student, ["intents", "tags"], labels))

@@ -18,17 +18,19 @@ from tachy_spelling.lexicon import BOUNDARY, CLASSES, FOREIGN, WordIds, model_ke
 from tachy_spelling.syllables import Syllable
 from tachy_spelling.windows import windows
 from training import sources
+from tachy_train.fitting import fast_maths
 from training.spelling.texts import Register, encode
 
 log = logging.getLogger(__name__)
-NEAR, EMBEDDING, HIDDEN, OUTPUT = 3, 80, 384, 128
-BATCH, NEGATIVES = 1024, 640
-RIVALS = 12
-# Steps, peak learning rate, weight of the loss against confusable words, and register mix.
+NEAR, EMBEDDING, HIDDEN, OUTPUT = 4, 96, 448, 160
+BATCH, NEGATIVES = 2048, 384
+RIVALS = 10
+RIVAL_WEIGHT, PEAK_RATE = 3, 3e-3
+# Steps and register mix. The small registers come late, so that they are not learned by heart.
 PHASES = (
-    (28_000, 3e-3, 0, {"formal": 0.85, "everyday": 0.15}),
-    (40_000, 2e-3, 3, {"formal": 0.82, "everyday": 0.08, "spoken": 0.04, "chat": 0.06}),
-    (3_000, 6e-4, 3, {"formal": 0.55, "everyday": 0.1, "spoken": 0.17, "chat": 0.18}),
+    (27_000, {"formal": 0.87, "everyday": 0.11, "spoken": 0.005, "chat": 0.015}),
+    (7_000, {"formal": 0.75, "everyday": 0.1, "spoken": 0.06, "chat": 0.09}),
+    (2_000, {"formal": 0.58, "everyday": 0.1, "spoken": 0.15, "chat": 0.17}),
 )
 CHECKPOINT_EVERY = 1000
 
@@ -40,6 +42,20 @@ def context_words(data: Path) -> WordIds:
     return WordIds([*CLASSES, *dict.fromkeys(syllables)])
 
 
+class _GatedBlock(nn.Module):
+    """Products let one neighbour change what another means."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(HIDDEN)
+        self.value, self.gate = nn.Linear(HIDDEN, HIDDEN), nn.Linear(HIDDEN, HIDDEN)
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        normal = self.norm(hidden)
+        result: Tensor = hidden + self.value(normal) * self.gate(normal).relu()
+        return result
+
+
 class ContextNetwork(nn.Module):
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -49,15 +65,15 @@ class ContextNetwork(nn.Module):
         for table in (self.near, self.topic, self.word):
             table.weight.data *= 0.1
         self.first = nn.Linear((2 * NEAR + 1) * EMBEDDING, HIDDEN)
-        self.second = nn.Sequential(nn.LayerNorm(HIDDEN), nn.Linear(HIDDEN, HIDDEN), nn.ReLU())
+        self.blocks = nn.Sequential(_GatedBlock(), _GatedBlock())
         self.last = nn.Sequential(nn.LayerNorm(HIDDEN), nn.Linear(HIDDEN, OUTPUT))
 
     def forward(self, sides: Tensor) -> Tensor:
         """A vector whose product with `word` says how much the context favours that word."""
         count = (sides != BOUNDARY).sum((1, 2))[:, None] + 1
         topic = self.topic(sides).sum((1, 2)) / count.sqrt()
-        hidden = self.first(torch.cat([self.near(sides[:, :, :NEAR]).flatten(1), topic], 1)).relu()
-        vector: Tensor = self.last(hidden + self.second(hidden))
+        hidden = self.first(torch.cat([self.near(sides[:, :, :NEAR]).flatten(1), topic], 1))
+        vector: Tensor = self.last(self.blocks(hidden))
         return vector
 
 
@@ -94,24 +110,20 @@ class _Rivals:
             for column, other in enumerate(sorted(threat, key=lambda other: -threat[other])[: RIVALS - 1], 1):
                 self.ids[own, column], self.priors[own, column] = other, float(np.log(drawn[other]))
 
-    def loss(self, network: ContextNetwork, vectors: Tensor, targets: Tensor) -> Tensor:
-        scores = (network.word(self.ids[targets]) @ vectors[..., None])[..., 0] + self.priors[targets]
-        return -scores.log_softmax(1)[:, 0].mean()
-
     def confuse(self, sides: Tensor) -> Tensor:
         """In use, a neighbour is sometimes wrong too."""
         return torch.where(torch.rand(sides.shape) < 0.02, self.ids[sides, torch.randint(1, 5, sides.shape)], sides)
 
 
-def _loss(network: ContextNetwork, sides: Tensor, targets: Tensor, rivals: _Rivals | None, weight: float) -> Tensor:
-    """Tell each hidden word from others in the batch, which makes the score a mutual information."""
-    sides = rivals.confuse(sides) if rivals else sides
-    sides = sides.masked_fill((torch.rand(sides.shape) < 0.02) & (sides != BOUNDARY), FOREIGN)
-    vectors, others = network(sides), targets[torch.randperm(len(targets))[: NEGATIVES // (2 if rivals else 1)]]
-    right = (vectors * network.word(targets)).sum(1, keepdim=True)
-    wrong = vectors @ network.word(others).T
-    loss = -torch.cat([right, wrong], 1).log_softmax(1)[:, 0].mean()
-    return loss + weight * rivals.loss(network, vectors, targets) if rivals else loss
+def _loss(network: ContextNetwork, sides: Tensor, targets: Tensor, rivals: _Rivals) -> Tensor:
+    """Tell each hidden word from its rivals and from others in the batch. The score becomes a mutual information."""
+    sides = rivals.confuse(sides).masked_fill((torch.rand(sides.shape) < 0.02) & (sides != BOUNDARY), FOREIGN)
+    vectors, others = network(sides).float(), targets[torch.randperm(len(targets))[:NEGATIVES]]
+    close = (network.word(rivals.ids[targets]) * vectors[:, None]).sum(-1)
+    distant = torch.cat([close[:, :1], (vectors @ network.word(others).T).float()], 1)
+    first = torch.zeros_like(targets)
+    loss = nn.functional.cross_entropy
+    return loss(distant, first) + RIVAL_WEIGHT * loss(close + rivals.priors[targets], first)
 
 
 def train_context(words: WordIds, registers: dict[str, Register], work: Path, seed: int) -> ContextNetwork:
@@ -126,19 +138,16 @@ def train_context(words: WordIds, registers: dict[str, Register], work: Path, se
         done = state["steps"]
     samplers = {name: _Sampler(encode(part.seen, words), len(words.words)) for name, part in registers.items()}
     rivals = _Rivals(words, sum(share * samplers[name].drawn for name, share in PHASES[1][-1].items()))
-    schedule = [
-        (peak * min((step + 1) / 200, 1 - 0.97 * step / steps), weight, mix)
-        for steps, peak, weight, mix in PHASES
-        for step in range(steps)
-    ]
+    mixes = [mix for steps, mix in PHASES for _ in range(steps)]
     total, started = 0.0, time.monotonic()
-    for step, (rate, weight, mix) in enumerate(schedule[done:], done + 1):
+    for step, mix in enumerate(mixes[done:], done + 1):
         rng = np.random.default_rng([seed, step])
         torch.manual_seed(int(rng.integers(2**32)))
         drawn = [samplers[name].draw(round(share * BATCH), rng) for name, share in mix.items()]
         sides, targets = (torch.from_numpy(np.concatenate(part)) for part in zip(*drawn, strict=True))
-        loss = _loss(network, sides, targets, rivals if weight else None, weight)
-        optimizer.param_groups[0]["lr"] = rate
+        with fast_maths():
+            loss = _loss(network, sides, targets, rivals)
+        optimizer.param_groups[0]["lr"] = PEAK_RATE * min(step / 300, 1 - 0.98 * step / len(mixes))
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step()

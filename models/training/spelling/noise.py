@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 
 from tachy import Edit
 from tachy_models.words import unaccent
-from tachy_spelling.candidates import CandidateFinder
 from tachy_spelling.keystrokes import Method
 from tachy_spelling.language import table
+from tachy_spelling.readings import Reader
 from tachy_spelling.slips import confusion_rules, diacritics_chance, touching_keys
 from tachy_spelling.syllables import TONES, Syllable, match_case
 
@@ -45,18 +45,18 @@ def keystrokes(syllable: Syllable, method: Method, rng: random.Random) -> str:
 
 
 class Typist:
-    def __init__(self, spellings: dict[str, float], rng: random.Random) -> None:
-        self.spellings, self.rng = spellings, rng
+    def __init__(self, reader: Reader, rng: random.Random) -> None:
+        self.spellings, self.habit, self.rng = reader.lexicon.spellings, reader.habit, rng
         self.short_forms: dict[str, list[tuple[str, float]]] = defaultdict(list)
-        for short, meanings in CandidateFinder(spellings).short_forms.items():
+        for short, meanings in reader.finder.short_forms.items():
             for meaning, chance in meanings:
                 self.short_forms[meaning.lower()].append((short, chance))
         self.marked: dict[str, list[str]] = defaultdict(list)
         for letter in "aăâeêoôơuưdđ":
             self.marked[unaccent(letter)].append(letter)
         self.slips: dict[Callable[[Syllable], str], float] = {
-            self._wrong_marks: 0.56,
-            self._wrong_key: 0.27,
+            self._wrong_marks: 0.55,
+            self._wrong_key: 0.28,
             self._confused: 0.11,
             self._misplaced: 0.015,
             self._spaced: 0.02,
@@ -122,6 +122,10 @@ class Typist:
         return self.rng.choices(options, [diacritics_chance(meant, typed) for typed in options])[0].spell()
 
     def _wrong_key(self, meant: Syllable) -> str:
+        options = [self._any_wrong_key(meant) for _ in range(4)]
+        return self.rng.choices(options, list(map(self.habit, options)))[0]
+
+    def _any_wrong_key(self, meant: Syllable) -> str:
         word, rng = meant.letters, self.rng
         at = rng.choice([*range(len(word)), len(word) - 1])
         near = rng.choice([pair[1] for pair in sorted(touching_keys()) if pair[0] == unaccent(word[at])])

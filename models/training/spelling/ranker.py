@@ -96,7 +96,7 @@ def _right_reading(options: list[str], answer: str) -> int:
 
 def draw_examples(registers: dict[str, Register], reader: Reader, seed: int) -> Inputs:
     rng = random.Random(seed)
-    typist, parts = Typist(reader.lexicon.spellings, rng), list[Inputs]()
+    typist, parts = Typist(reader, rng), list[Inputs]()
     for name, count in SENTENCES.items():
         parts += _examples(
             rng.choices(registers[name].held_out, k=count), typist, reader, chat=name in ("spoken", "chat")

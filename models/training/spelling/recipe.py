@@ -9,17 +9,17 @@ from tachy_spelling.lexicon import Lexicon
 from tachy_spelling.ngrams import Ngrams
 from tachy_spelling.readings import Reader
 from tachy_spelling.styles import class_rates
-from training.export import to_onnx
+from tachy_train.export import to_onnx
 from training.spelling.context import context_words, train_context
 from training.spelling.ranker import Ranker, draw_examples, fit_ranker
 from training.spelling.tables import archive, ngram_arrays, reading_arrays
-from training.spelling.texts import read_registers
+from training.spelling.texts import read_corpus, read_registers
 from training.spelling.words import build_lexicon
 
 
 def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    registers = read_registers(data)
     syllables = context_words(data)
+    registers = read_registers(data, read_corpus(data, syllables, work))
     context = train_context(syllables, registers, work, seed)
     content = build_lexicon(data, registers)
     lexicon = Lexicon(content)

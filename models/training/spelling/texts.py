@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 import numpy as np
+from msgspec.json import decode as decode_json
+from msgspec.json import encode as encode_json
 from numpy.typing import NDArray
 
 from tachy_models.words import TOKEN
 from tachy_spelling.lexicon import BOUNDARY, WordIds
 from training import sources
+from training.spelling.proofreading import proofread
 
 FORMAL = ("wikipedia_1", "wikipedia_2", "wikipedia_3", "laws")
 EVERYDAY = ("literature_pd", "tatoeba", "commonvoice", "xcopa", "ud_vtb", "ntrex_news", "xquad", "d2l_book")
@@ -34,21 +37,32 @@ def _hold_out(lines: Iterable[str], every: int, block: int) -> Register:
     return register
 
 
-def read_registers(data: Path) -> dict[str, Register]:
+def read_corpus(data: Path, syllables: WordIds, work: Path) -> dict[str, list[str]]:
+    """The lines of each formal and everyday source, proofread. The work folder keeps them for a second run."""
+    kept = work / "spelling-corpus.json"
+    if not kept.exists():
+        texts = {name: list(sources.corpus(data, name)) for name in (*FORMAL, *EVERYDAY)}
+        lines = iter(proofread(list(chain(*texts.values())), syllables))
+        kept.with_suffix(".partial").write_bytes(encode_json({n: list(islice(lines, len(texts[n]))) for n in texts}))
+        kept.with_suffix(".partial").replace(kept)
+    return decode_json(kept.read_bytes(), type=dict[str, list[str]])
+
+
+def read_registers(data: Path, corpus: dict[str, list[str]]) -> dict[str, Register]:
     """Whole sources and domains are held out, so that the ranker learns how far to trust the rest on new text."""
-    everyday = _hold_out(sources.corpus(data, *(name for name in EVERYDAY if name not in HELD_OUT_EVERYDAY)), 25, BLOCK)
-    everyday.held_out += sources.corpus(data, *HELD_OUT_EVERYDAY)
+    everyday = _hold_out(chain(*(corpus[name] for name in EVERYDAY if name not in HELD_OUT_EVERYDAY)), 25, BLOCK)
+    everyday.held_out += chain(*(corpus[name] for name in HELD_OUT_EVERYDAY))
     chat = _hold_out((row["text"] for row in sources.massive(data)), 6, 1)
     chat.seen += sources.corpus(data, "home_assistant", "android_ui")
     # Conversation is a small part of the everyday text, so it also counts on its own.
     spoken = _hold_out(sources.casual_sentences(), 6, 1)
-    conversation = set(sources.corpus(data, *SPOKEN))
+    conversation = {line for name in SPOKEN for line in corpus[name]}
     spoken.seen += [line for line in everyday.seen if line in conversation]
     spoken.held_out += [line for line in everyday.held_out if line in conversation]
     for domain, rows in groupby(sources.written_rows(), key=lambda row: row["domain"]):
         lines = dict.fromkeys(line for row in rows for line in [*row.get("context", []), row["text"]])
         (chat.held_out if domain in HELD_OUT_DOMAINS else chat.seen).extend(lines)
-    formal = _hold_out(sources.corpus(data, *FORMAL), 150, BLOCK)
+    formal = _hold_out(chain(*(corpus[name] for name in FORMAL)), 150, BLOCK)
     return {"formal": formal, "everyday": everyday, "spoken": spoken, "chat": chat}
 
 

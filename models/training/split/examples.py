@@ -2,13 +2,12 @@
 
 import random
 import re
-from dataclasses import replace
 from pathlib import Path
 
-from tachy_models.words import is_word, unaccent
+from tachy_train.split.noise import roughen
 from training import sources
 from training.sources import Row
-from training.split.tags import Tagged, derive
+from tachy_train.split.tags import Tagged, derive
 
 BARE_JOINS = 0.33
 COORDINATOR = re.compile(" (?:và|rồi|sau đó) ")
@@ -17,9 +16,7 @@ COORDINATOR = re.compile(" (?:và|rồi|sau đó) ")
 class Messages:
     def __init__(self, data: Path) -> None:
         self.rows = [row for row in sources.written_rows() if row["domain"] not in sources.HELD_OUT_DOMAINS]
-        expressible = [(row["domain"], tagged) for row in self.rows if (tagged := derive(row))]
-        self.domains = [domain for domain, _ in expressible]
-        self.written = [tagged for _, tagged in expressible]
+        self.written = [tagged for row in self.rows if (tagged := derive(row))]
         self.joins = [line.replace("_", " ") for line in sources.own_lines("connectives.txt")]
         requests = sources.massive(data)
         self.commands = [row["text"] for row in requests if not _may_hold_two_actions(row)]
@@ -69,28 +66,3 @@ def _may_hold_two_actions(row: Row) -> bool:
 
 def _single(text: str) -> Row:
     return {"text": text, "queries": [text]}
-
-
-def roughen(tagged: Tagged, rng: random.Random) -> Tagged:
-    """Vary case and punctuation, and leave the sort of errors that spelling correction misses."""
-    tokens, choice = list(tagged.tokens), rng.random()
-    if choice < 0.2:
-        tokens = [token.lower() for token in tokens]
-    elif choice < 0.3:
-        tokens[tagged.first] = tokens[tagged.first][0].upper() + tokens[tagged.first][1:]
-    if rng.random() < 0.15:
-        tokens = [unaccent(token) if is_word(token) and rng.random() < 0.08 else token for token in tokens]
-    tagged = replace(tagged, tokens=tokens)
-    return _without_punctuation(tagged) if rng.random() < 0.2 else tagged
-
-
-def _without_punctuation(tagged: Tagged) -> Tagged:
-    kept = [at for at, token in enumerate(tagged.tokens) if token not in ",.?!;"]
-    moved = {old: new for new, old in enumerate(kept)}
-    return Tagged(
-        [tagged.tokens[at] for at in kept],
-        sum(at < tagged.first for at in kept),
-        {moved[at] for at in tagged.cuts},
-        {moved[at] for at in tagged.drops},
-        {(moved[at], slot): [(moved[a], moved[b]) for a, b in spans] for (at, slot), spans in tagged.copies.items()},
-    )

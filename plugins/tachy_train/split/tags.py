@@ -1,15 +1,19 @@
 """Derive a row's tags: the cheapest way to spell its queries by cutting, dropping and copying."""
 
 import heapq
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
+from typing import Any
 
 from tachy_models.words import TOKEN, fold, is_word
 from tachy_split.sequence import LONGEST_COPY, SLOTS, TURN_END, read_tokens
-from training.sources import Row
 
+Row = Mapping[str, Any]
 DROP_COST = COPY_COST = 20  # and 1 for each copied word
+JOIN_ODDS = 8  # a connective may stand beside a copy this many times as often as alone
 Source = tuple[int, int]  # a span's first and last token
 Step = tuple[str, int, list[Source]]  # "keep", "cut" or "copy"; the token; where a copy may come from
 
@@ -20,9 +24,10 @@ class Tagged:
 
     tokens: list[str]
     first: int
-    cuts: set[int]
-    drops: set[int]
-    copies: dict[tuple[int, int], list[Source]]
+    cuts: set[int] = field(default_factory=set)
+    drops: set[int] = field(default_factory=set)
+    copies: dict[tuple[int, int], list[Source]] = field(default_factory=dict)
+    domain: str = ""
 
 
 def derive(row: Row) -> Tagged | None:
@@ -34,7 +39,7 @@ def derive(row: Row) -> Tagged | None:
     steps = _cheapest([fold(tokens[at]) for at in places], sum(at < first for at in places), queries)
     if steps is None:
         return None
-    tagged = Tagged(tokens, first, set(), {at for at in places if at >= first}, {})
+    tagged = Tagged(tokens, first, set(), {at for at in places if at >= first}, {}, row.get("domain", ""))
     waiting: list[list[Source]] = []
     last, opening = None, False
     for action, at, sources in [*steps, ("cut", 0, [])]:
@@ -88,3 +93,17 @@ def _cheapest(words: list[str], first: int, queries: list[list[str]]) -> tuple[S
         for extra, next_at, next_goal, step in moves:
             heapq.heappush(frontier, (cost + extra, next(order), next_at, next_goal, steps + step))
     return None
+
+
+def joins_of(examples: Iterable[Tagged]) -> set[str]:
+    """The connectives: phrases that are dropped before a request with nothing in their place."""
+    alone, replaced = Counter[str](), Counter[str]()
+    for tagged in examples:
+        words = [at for at in range(tagged.first, len(tagged.tokens)) if is_word(tagged.tokens[at])]
+        kept = [at for at in words if at not in tagged.drops]
+        for before, after in pairwise([tagged.first - 1, *kept, len(tagged.tokens)]):
+            if phrase := " ".join(fold(tagged.tokens[at]) for at in words if before < at < after):
+                opens = after in tagged.cuts or before < tagged.first
+                is_filled = (after, 0) in tagged.copies or (before, SLOTS.index("after")) in tagged.copies
+                (alone if opens and not is_filled else replaced)[phrase] += 1
+    return {phrase for phrase, times in alone.items() if times > 1 and times * JOIN_ODDS > replaced[phrase]}

@@ -2,14 +2,12 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 
-from tachy_models.words import TOKEN
 from tachy_split.sequence import TURN_END
-from training import sources
-from training.split.examples import Messages, roughen
-from training.split.tags import Tagged
+from tachy_train.split.noise import roughen
+from tachy_train.split.tags import Tagged
 
 LONGEST = 60  # tokens
 
@@ -26,34 +24,30 @@ def _clauses(tagged: Tagged) -> list[list[str]]:
 
 def _untagged(tokens: list[str], context: list[str]) -> Tagged:
     earlier = [*context, TURN_END] if context else []
-    return Tagged(earlier + tokens, len(earlier), set(), set(), {})
+    return Tagged(earlier + tokens, len(earlier))
 
 
-def unlabelled(messages: Messages, data: Path, count: int, rng: random.Random) -> list[Tagged]:
-    """Follow-ups after other openings of their domain, with some words swapped, and real unlabelled text."""
+def recombined(written: Sequence[Tagged], count: int, rng: random.Random) -> list[Tagged]:
+    """Follow-ups after other openings of their domain, and messages with some words swapped."""
     openings, follow_ups, replies = (defaultdict[str, list[list[str]]](list) for _ in range(3))
-    for domain, tagged in zip(messages.domains, messages.written, strict=True):
+    for tagged in written:
         first, *rest = _clauses(tagged)
-        (replies if tagged.first else openings)[domain].append(first)
-        follow_ups[domain] += rest
-    swaps = _Swaps([tagged.tokens for tagged in messages.written])
-    real = [*messages.unlabelled * 3, *sources.corpus(data, "utehy_chat_noisy"), *sources.casual_sentences()]
-    found = [_untagged(TOKEN.findall(text), []) for text in rng.sample(real, min(len(real), count // 8))]
-    while len(found) < count:
-        domain, choice = rng.choice(messages.domains), rng.random()
-        opening = rng.choice(openings[domain])
-        if choice < 0.45:
-            later = rng.sample(follow_ups[domain], rng.choice([1, 1, 1, 2]))
-            tagged = _untagged([token for clause in [opening, *later] for token in clause], [])
-        elif choice < 0.6:
-            tagged = _untagged(rng.choice(replies[domain]), opening)
+        (replies if tagged.first else openings)[tagged.domain].append(first)
+        follow_ups[tagged.domain] += rest
+    swaps, found = _Swaps([tagged.tokens for tagged in written]), []
+    for source in rng.choices(written, k=count):
+        domain, choice = source.domain, rng.random()
+        if choice < 0.4 and openings[domain] and follow_ups[domain]:
+            clauses = [rng.choice(openings[domain]), *rng.choices(follow_ups[domain], k=rng.choice([1, 1, 2]))]
+            tagged = _untagged([token for clause in clauses for token in clause], [])
+        elif choice < 0.5 and openings[domain] and replies[domain]:
+            tagged = _untagged(rng.choice(replies[domain]), rng.choice(openings[domain]))
         else:
-            source = rng.choice(messages.written)
-            tagged = _untagged(
-                swaps.vary(source.tokens[source.first :], rng), source.tokens[: max(source.first - 1, 0)]
-            )
-        found.append(roughen(tagged, rng))
-    return [tagged for tagged in found if tagged.first < len(tagged.tokens) <= LONGEST]
+            earlier = source.tokens[: max(source.first - 1, 0)]
+            tagged = _untagged(swaps.vary(source.tokens[source.first :], rng), earlier)
+        if tagged.first < len(tagged.tokens) <= LONGEST:
+            found.append(roughen(tagged, rng))
+    return [tagged for tagged in found if tagged.first < len(tagged.tokens)]
 
 
 class _Swaps:

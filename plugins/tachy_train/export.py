@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,7 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from tachy_models import write_folder
-from training.student import Student
+from tachy_train.student import Student
 
 LARGE = 100_000  # weights
 
@@ -31,6 +29,7 @@ def to_onnx(network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], f
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
+            do_constant_folding=False,  # so that the weights keep their names; the runtime folds them at load
         )
     model = onnx.load_from_string(buffer.getvalue())
     _shrink(model.graph)
@@ -58,10 +57,18 @@ def _shrink(graph: onnx.GraphProto) -> None:
         graph.node.insert(1, helper.make_node("Mul", [f"{name}.float", f"{name}.scale"], [name]))
 
 
-def write_tagger(
-    folder: Path, kind: str, network: nn.Module, student: Student, outputs: list[str], labels: dict[str, Any]
-) -> None:
-    """Write the folder that `tachy_models.tagger.Tagger` reads. `student` is the network's encoder."""
+def read_weights(graph: bytes) -> dict[str, Tensor]:
+    """The state of the network that `to_onnx` exported."""
+    arrays = {weight.name: numpy_helper.to_array(weight) for weight in onnx.load_from_string(graph).graph.initializer}
+    for name in [name.removesuffix(".bytes") for name in arrays if name.endswith(".bytes")]:
+        arrays[name] = arrays.pop(f"{name}.bytes") * arrays.pop(f"{name}.scale")
+    return {name: torch.tensor(values) for name, values in arrays.items()}
+
+
+def tagger_files(
+    network: nn.Module, student: Student, outputs: list[str], labels: dict[str, Any]
+) -> dict[str, bytes | dict[str, Any]]:
+    """The files that `tachy_models.tagger.Tagger` reads. `student` is the network's encoder."""
     student.freeze()
     graph = to_onnx(network, {"features": torch.zeros(2, 5, 4, dtype=torch.int64)}, outputs, free_axes=2)
-    write_folder(folder, kind, {"tagger.onnx": graph, "tagger.json": {**labels, "words": student.features.words}})
+    return {"tagger.onnx": graph, "tagger.json": {**labels, "sizes": student.sizes, "words": student.features.words}}

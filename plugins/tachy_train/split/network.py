@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from tachy_split.sequence import CUT, DROP, FIRST_SLOT, SLOTS
-from training.split.tags import Tagged
-from training.student import Student
-from training.teacher import Teacher
+from tachy_train.split.tags import Tagged
+from tachy_train.student import Student
+from tachy_train.teacher import Teacher
 
 POINTER_WIDTH = 32
 POINTERS = 2 * len(SLOTS)  # each slot's first and last token
@@ -33,8 +33,8 @@ class SplitNetwork(nn.Module):
                 # The cut and the copies depend on the words on both sides of a gap.
                 "gap": nn.Conv1d(width, 128, 3, padding=1),
                 "tags": nn.Linear(128, FIRST_SLOT + len(SLOTS)),
-                "queries": nn.Linear(width + 128, POINTERS * POINTER_WIDTH),
-                "keys": nn.Linear(width + 128, 2 * POINTER_WIDTH),
+                "asks": nn.Linear(width + 128, POINTERS * POINTER_WIDTH),
+                "offers": nn.Linear(width + 128, 2 * POINTER_WIDTH),
                 "distance": nn.Embedding(2 * FARTHEST + 1, POINTERS),
             }
         )
@@ -46,8 +46,8 @@ class SplitNetwork(nn.Module):
         gaps = self.heads["gap"](states.transpose(1, 2)).transpose(1, 2).relu()
         both = torch.cat([states, gaps], -1)
         batch, length = states.shape[:2]
-        queries = self.heads["queries"](both).view(batch, length, len(SLOTS), 2, POINTER_WIDTH).permute(0, 2, 3, 1, 4)
-        keys = self.heads["keys"](both).view(batch, length, 1, 2, POINTER_WIDTH).permute(0, 2, 3, 4, 1)
+        queries = self.heads["asks"](both).view(batch, length, len(SLOTS), 2, POINTER_WIDTH).permute(0, 2, 3, 1, 4)
+        keys = self.heads["offers"](both).view(batch, length, 1, 2, POINTER_WIDTH).permute(0, 2, 3, 4, 1)
         positions = torch.arange(length)
         distance = (positions[None] - positions[:, None]).clamp(-FARTHEST, FARTHEST) + FARTHEST
         pointers = (queries @ keys).flatten(1, 2) / POINTER_WIDTH**0.5
@@ -55,7 +55,8 @@ class SplitNetwork(nn.Module):
 
     def score(self, batch: Sequence[Tagged]) -> tuple[Tensor, Tensor]:
         segments = [[int(at < tagged.first) for at in range(len(tagged.tokens))] for tagged in batch]
-        return self.forward(*self.encoder.inputs([tagged.tokens for tagged in batch], segments))
+        tags, pointers = self.forward(*self.encoder.inputs([tagged.tokens for tagged in batch], segments))
+        return tags.float(), pointers.float()
 
     def loss(self, batch: Sequence[Tagged], wanted: Targets) -> Tensor:
         tags, pointers = self.score(batch)

@@ -43,7 +43,12 @@ class Teacher(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bert = AutoModel.from_pretrained(PRETRAINED, attention_probs_dropout_prob=0.0, add_pooling_layer=False)
+        self.bert = AutoModel.from_pretrained(
+            PRETRAINED,
+            attention_probs_dropout_prob=0.0,
+            add_pooling_layer=False,
+            attn_implementation="eager",  # the fused kernel is slower on short sentences
+        )
         self.bert.embeddings.word_embeddings = None  # kept out of checkpoints
 
     def inputs(self, sentences: Sequence[list[str]], segments: Sequence[list[int]]) -> tuple[Tensor, ...]:

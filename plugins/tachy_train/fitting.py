@@ -2,12 +2,14 @@
 
 import logging
 import random
+import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+import click
 import torch
 from torch import Tensor, nn
 
@@ -21,6 +23,17 @@ class HasTokens(Protocol):
 
 
 Example = TypeVar("Example", bound=HasTokens)
+Item = TypeVar("Item")
+
+
+def fast_maths() -> torch.autocast:
+    """Multiply in bfloat16 where the processor has instructions for it, which is up to four times as fast."""
+    return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
+def with_progress(items: Sequence[Item], label: str) -> Iterator[Item]:
+    with click.progressbar(items, label=label, file=sys.stderr) as bar:
+        yield from bar
 
 
 def batches(examples: Sequence[Example], size: int) -> list[list[Example]]:
@@ -62,11 +75,12 @@ def fit(
         rng.shuffle(examples)
         steps = batches(examples, batch_size)
         rng.shuffle(steps)
-        for step, batch in enumerate(steps):
+        for step, batch in enumerate(with_progress(steps, f"{checkpoint.stem} epoch {epoch + 1}/{epochs}")):
             progress = (epoch + step / len(steps)) / epochs
             for group, peak in zip(optimizer.param_groups, peaks, strict=True):
                 group["lr"] = peak * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            loss = loss_of(batch)
+            with fast_maths():
+                loss = loss_of(batch)
             optimizer.zero_grad()
             torch.autograd.backward(loss / batch_size)
             nn.utils.clip_grad_norm_(model.parameters(), 5.0)

@@ -2,39 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from tachy_models.words import SHAPES, SPELLING_BUCKETS, UNKNOWN, WordFeatures, word_key
-from training import sources
-from training.teacher import word_vectors
 
 PAIR_BUCKETS = 32_749
 PAIR_WIDTH = 32
 WORD_DROPOUT = 0.04
 
 
-def choose_words(data: Path, sentences: Iterable[list[str]]) -> list[str]:
-    """Common syllables and foreign words, and whatever the task's own sentences repeat."""
+def repeated_words(sentences: Iterable[list[str]]) -> list[str]:
     counts = Counter(token.lower() for tokens in sentences for token in tokens)
-    words = [token for token, count in counts.most_common() if count > 1]
-    words += [row[0] for row in sources.lexicon(data, "syllable_freq")[:5500]]
-    words += [row[0].lower() for row in sources.lexicon(data, "foreign_tokens")[:2500]]
-    spellings = {word_key(word): word for word in reversed(words)}
-    return ["<unk>", *sorted(spellings.values())]
+    return [token for token, count in counts.most_common() if count > 1]
+
+
+def word_list(words: Sequence[str]) -> list[str]:
+    """The first spelling of each distinct word, after the entry for unknown ones."""
+    return ["<unk>", *sorted({word_key(word): word for word in reversed(words)}.values())]
 
 
 class Student(nn.Module):
-    """Starts from the teacher's word vectors, so that a word unseen in training still means something."""
+    """With the teacher's `pretrained` word vectors, a word unseen in training still means something."""
 
-    def __init__(self, words: list[str], size: int, hidden: int, dropout: float) -> None:
+    def __init__(self, words: list[str], pretrained: Tensor | None, size: int, hidden: int, dropout: float) -> None:
         super().__init__()
         self.width = 2 * hidden
         self.features = WordFeatures([word_key(word) for word in words])
-        self.pretrained = word_vectors(words)
-        self.project: nn.Linear | None = nn.Linear(self.pretrained.shape[1], size)
+        self.sizes = {"size": size, "hidden": hidden}
+        self.pretrained = pretrained
+        self.project = None if pretrained is None else nn.Linear(pretrained.shape[1], size)
         self.word = nn.Embedding(len(words), size)
         self.spelling = nn.Embedding(SPELLING_BUCKETS, PAIR_WIDTH)
         self.pair = nn.Embedding(PAIR_BUCKETS, PAIR_WIDTH)
@@ -55,13 +53,20 @@ class Student(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         word, spelling, shape, segment = features.unbind(-1)
         vectors = self.word(word) + self.shape(shape + SHAPES * segment)
-        if self.project is not None:
+        if self.project is not None and self.pretrained is not None:
             vectors = vectors + self.project(self.pretrained[word])
         previous = torch.cat([torch.zeros_like(word[:, :1]), word[:, :-1]], 1)
         pairs = self.pair((previous * 20_011 + word) % PAIR_BUCKETS)
         lower = self.lower(self.drop(torch.cat([vectors, self.spelling(spelling), pairs], -1)))[0]
         states: Tensor = self.drop(self.norm(lower + self.upper(self.drop(lower))[0]))
         return states
+
+    def add_words(self, words: Sequence[str]) -> None:
+        """Each new word starts out as the unknown word, and older ones keep their ids."""
+        known, table = self.features.words, self.word.weight.data
+        new = sorted({word_key(word) for word in words} - set(known))
+        self.features = WordFeatures([*known, *new])
+        self.word = nn.Embedding.from_pretrained(torch.cat([table, table[[UNKNOWN] * len(new)]]), freeze=False)
 
     def freeze(self) -> None:
         """Fold the pretrained vectors into the word table, for export."""

@@ -1,0 +1,102 @@
+"""One plugin: its hooks, validated by pluggy, and what it declares about itself."""
+
+import dataclasses
+import difflib
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pluggy
+
+from tachy import hookspecs
+from tachy.errors import PluginLoadError, TachyError, describe
+from tachy.hookspecs import API_VERSION, HOOKS, PROJECT, STAGES, Stage
+
+DEFAULT_PRIORITY = 100
+
+
+@contextmanager
+def starting(name: str) -> Iterator[None]:
+    """Report whatever goes wrong as this plugin's failure to load."""
+    try:
+        yield
+    except ImportError as error:
+        remedy = "install what it imports, or leave it out of `plugins` in the configuration"
+        raise PluginLoadError(f"plugin {name!r} failed to load: {describe(error)}; {remedy}") from error
+    except Exception as error:
+        raise PluginLoadError(f"plugin {name!r} failed to load: {describe(error)}") from error
+
+
+class Plugin:
+    """Made from a module, an object, or a class, which is instantiated for each pipeline."""
+
+    def __init__(self, name: str, target: object) -> None:
+        instance = target() if isinstance(target, type) else target
+        if (version := getattr(instance, "api_version", API_VERSION)) != API_VERSION:
+            newer = "tachy" if isinstance(version, int) and version > API_VERSION else "the plugin"
+            raise TachyError(f"it is for plugin API {version!r}, and this tachy has {API_VERSION}; upgrade {newer}")
+        self.name, self.hooks = name, _hooks(name, instance)
+        self.priority = int(getattr(instance, "priority", DEFAULT_PRIORITY))  # lower runs first
+        self.required = bool(getattr(instance, "required", False))  # it fails closed
+        self.opt_in = bool(getattr(instance, "opt_in", False))  # it runs only if the configuration names it
+        self.before, self.after, self.replaces = (_names(instance, key) for key in ("before", "after", "replaces"))
+        self.schema: type | None = getattr(instance, "Settings", None)
+        if self.schema is not None and not dataclasses.is_dataclass(self.schema):
+            raise TachyError("its `Settings` is not a dataclass; mark it with @dataclass")
+        self.settings: Any = None
+        self.stages: list[Stage] = [stage for stage in STAGES if any(hook in self.hooks for hook in HOOKS[stage])]
+
+    def call(self, hook: str, **arguments: Any) -> Any:
+        """Call one of its hooks with the arguments that it asks for."""
+        implementation = self.hooks[hook]
+        arguments["settings"] = self.settings
+        return implementation.function(*[arguments[name] for name in implementation.argnames])
+
+    def set_up(self) -> None:
+        if "setup" in self.hooks:
+            with starting(self.name):
+                self.call("setup")
+
+
+def _names(instance: object, attribute: str) -> tuple[str, ...]:
+    value = getattr(instance, attribute, ())
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise TachyError(f"its `{attribute}` must be a plugin's name, or a list of names")
+    return tuple(names)
+
+
+def _hooks(name: str, instance: object) -> dict[str, pluggy.HookImpl]:
+    manager = pluggy.PluginManager(PROJECT)
+    manager.register(instance, name)
+    hooks = {caller.name: caller.get_hookimpls()[0] for caller in manager.get_hookcallers(instance) or ()}
+    specs = {hook: spec for hook, spec in vars(hookspecs).items() if manager.parse_hookspec_opts(hookspecs, hook)}
+    for hook, implementation in hooks.items():
+        if hook not in specs:
+            likely = difflib.get_close_matches(hook, specs, 1) or specs
+            raise TachyError(f"there is no hook `{hook}`; rename it to {' or '.join(likely)}")
+        _check(hook, implementation, list(inspect.signature(specs[hook]).parameters))
+    for hook in specs.keys() - hooks.keys():
+        function = getattr(instance, hook, None)
+        is_imported = inspect.ismodule(instance) and getattr(function, "__module__", None) != instance.__name__
+        if inspect.isroutine(function) and not is_imported:
+            raise TachyError(f"`{hook}` is not marked as a hook; put @tachy.hookimpl above it, or rename it")
+    if not hooks:
+        raise TachyError("it has no hooks; mark them with @tachy.hookimpl")
+    manager.add_hookspecs(hookspecs)
+    return hooks
+
+
+def _check(hook: str, implementation: pluggy.HookImpl, valid: list[str]) -> None:
+    if inspect.iscoroutinefunction(implementation.function) or inspect.isasyncgenfunction(implementation.function):
+        raise TachyError(f"`{hook}` is async; make it a plain function")
+    if implementation.wrapper or implementation.hookwrapper:
+        raise TachyError(f"`{hook}` is a pluggy wrapper, which tachy does not run; use `before` or `after`")
+    for argument in inspect.signature(implementation.function).parameters:
+        if argument not in valid:
+            raise TachyError(f"`{hook}` has no argument `{argument}`; choose from: {', '.join(valid) or 'none'}")
+        if argument not in implementation.argnames:
+            raise TachyError(f"`{hook}` gives `{argument}` a default value or makes it keyword-only; remove that")
+    if len(set(implementation.argnames) - {"settings"}) > 1:
+        raise TachyError(f"`{hook}` takes either one item or a batch, not both; remove one of its arguments")

@@ -1,0 +1,15 @@
+"""A student whose word list covers everyday Vietnamese as well as its task."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tachy_train.student import Student, repeated_words, word_list
+from tachy_train.teacher import word_vectors
+from training import sources
+
+
+def new_student(data: Path, sentences: Iterable[list[str]], *, hidden: int, dropout: float) -> Student:
+    common = [row[0] for row in sources.lexicon(data, "syllable_freq")[:5500]]
+    foreign = [row[0].lower() for row in sources.lexicon(data, "foreign_tokens")[:2500]]
+    words = word_list([*repeated_words(sentences), *common, *foreign])
+    return Student(words, word_vectors(words), size=128, hidden=hidden, dropout=dropout)

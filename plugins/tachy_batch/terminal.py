@@ -1,0 +1,23 @@
+"""Writing users' text to a terminal."""
+
+import re
+import sys
+
+import click
+
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+BAD_RECORDS = 3  # the exit status when everything ran, but some records were passed through
+
+
+def printable(text: str) -> str:
+    """Show control characters as escapes, so that a message cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def show(text: str) -> None:
+    """Print styled text; away from a terminal, as plain UTF-8 whatever the locale."""
+    click.echo(text if sys.stdout.isatty() else click.unstyle(text).encode(), nl=False)
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)

@@ -1,0 +1,1 @@
+"""Training the split model."""

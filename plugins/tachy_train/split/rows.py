@@ -1,0 +1,39 @@
+"""Read a user's split rows."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from tachy import MAX_PARSE_LENGTH, TachyError
+from tachy_train.split.tags import Row
+
+_Text = Annotated[str, msgspec.Meta(max_length=MAX_PARSE_LENGTH, pattern=r"\w")]
+
+
+class _Row(msgspec.Struct):
+    text: _Text
+    queries: Annotated[list[_Text], msgspec.Meta(min_length=1)]
+    context: list[Annotated[str, msgspec.Meta(max_length=MAX_PARSE_LENGTH)]] | None = None
+    domain: str = ""
+
+
+def read_rows(data: Path) -> dict[str, Row]:
+    """The rows of a JSON Lines file or a folder of them, each under its file and line."""
+    rows: dict[str, Row] = {}
+    for path in sorted(data.glob("*.jsonl")) if data.is_dir() else [data]:
+        try:
+            lines = path.read_text(encoding="utf-8-sig").split("\n")
+        except UnicodeDecodeError as error:
+            raise TachyError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    row = msgspec.json.decode(line, type=_Row)
+                    rows[f"{path}:{number}"] = msgspec.structs.asdict(row) | {"context": row.context or []}
+            except msgspec.DecodeError as error:
+                shape = 'each line is like {"text": "…", "queries": ["…"]}'
+                raise TachyError(f"{path}:{number}: {error}; {shape}") from error
+    if not rows:
+        raise TachyError(f"{data} holds no rows; give a .jsonl file or a folder of them")
+    return rows
