@@ -42,7 +42,7 @@ def tachy(tmp_path):
             env=os.environ | {"PYTHONPATH": str(tmp_path / "site")} | environment,
             timeout=120,
         )
-        done.out, done.err = done.stdout.decode(), done.stderr.decode()
+        done.out, done.err, done.cwd = done.stdout.decode(), done.stderr.decode(), tmp_path
         assert "Traceback" not in done.err
         return done
 
@@ -67,3 +67,16 @@ def install(tmp_path, monkeypatch):
     yield write
     for module in modules:
         sys.modules.pop(module, None)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Make a file in the test's folder, from text or bytes."""
+
+    def make(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return make

@@ -45,7 +45,9 @@ def _covering(parts: list[Part], protected: Iterable[Span]) -> list[Part]:
         touched = touched or [max(sum(part.end <= span.start for part in parts) - 1, 0)]
         first, last = touched[0], touched[-1]
         confidence = min(part.confidence for part in parts[first : last + 1])
-        parts[first : last + 1] = [Part(min(parts[first].start, span.start), max(parts[last].end, span.end), confidence)]
+        parts[first : last + 1] = [
+            Part(min(parts[first].start, span.start), max(parts[last].end, span.end), confidence)
+        ]
     return parts
 
 

@@ -12,9 +12,9 @@ from tachy.errors import MessageTooLongError, RequiredPluginError
 from tachy.hookspecs import HOOKS, PROJECT, STAGES, Stage
 from tachy.loading import load_enabled
 from tachy.message import Message, Query
-from tachy.report import report
+from tachy.report import place, report
 from tachy.results import Failure, Result
-from tachy.values import Part, Understanding
+from tachy.values import Part, Span, Understanding
 
 MAX_PARSE_LENGTH = 2_000  # characters, for every stage from `split` on
 MAX_CLEAN_LENGTH = 1 << 20
@@ -59,6 +59,15 @@ class Pipeline:
     ) -> "Pipeline":
         """Build a pipeline from a `tachy.toml`, or from the defaults."""
         return cls(Config.read(path), plugins=plugins, until=until)
+
+    def names(self, *hooks: str) -> list[str]:
+        """The names of the running plugins that have any of these hooks."""
+        return [plugin.name for plugin in self._plugins if plugin.hooks.keys() & hooks]
+
+    @property
+    def required(self) -> list[str]:
+        """The names of the running plugins that fail closed."""
+        return [plugin.name for plugin in self._plugins if plugin.required]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the configuration; the models are loaded again on the other side."""
@@ -163,7 +172,17 @@ class Prepared:
 
     def __init__(self, message: Message, chain: Chain) -> None:
         self._message, self._chain = message, chain
-        self.texts = [query.text for query in message.queries]
+        self._seen = [query.aligned for query in message.queries]
+        self.texts = [seen.text for seen in self._seen]
+
+    def preview(self) -> Result:
+        """The result so far, without intents."""
+        return report(self._message, trace=False)
+
+    def locate(self, number: int, start: int, end: int) -> Span | None:
+        """The range of the original message behind a range of `texts[number]`; None if it came from the context."""
+        first, last, _ = place(self._message.queries[number], *self._seen[number].to_original(start, end))
+        return None if first is None or last is None else Span(first, last)
 
     def finish(self, answers: Iterable[Understanding | None]) -> Result:
         """Take an answer for each of `texts`, with offsets into that text, and run the `amend` hooks. Call it once."""

@@ -93,7 +93,9 @@ def _trespasses(plugin: object, texts: list[str], settings: Mapping[str, Any]) -
     def watch(hook: str, item: Message | Query, answer: Any) -> None:
         for edit in answer if hook in _EDITING and isinstance(answer, list | tuple) else ():
             if isinstance(edit, Edit) and item.is_protected(edit.start, edit.end):
-                faults.append(f"on {item.text[:60]!a}, `{hook}` edits a protected span; use `replace` or `is_protected`")
+                faults.append(
+                    f"on {item.text[:60]!a}, `{hook}` edits a protected span; use `replace` or `is_protected`"
+                )
 
     pipeline._chain.watch = watch
     for text in texts:

@@ -16,7 +16,7 @@ class Wrapped(Protocol[Returned]):
 
 
 @overload
-def wrap(
+def wrap(  # type: ignore[overload-overlap]
     nlu: Callable[[str], Awaitable[Answer]], pipeline: Pipeline | None = None
 ) -> Wrapped[Coroutine[Any, Any, list[Answer]]]: ...
 @overload

@@ -43,7 +43,7 @@ def is_word(token: str) -> bool:
     return token[0].isalnum()
 
 
-def _shape(token: str) -> int:
+def shape_of(token: str) -> int:
     if not is_word(token):
         return 0
     if token.isdigit():
@@ -70,4 +70,4 @@ class WordFeatures:
     def _compute(self, token: str) -> tuple[int, int, int]:
         key = word_key(token)
         spelling = zlib.crc32(unaccent(key).encode(errors="replace")) % SPELLING_BUCKETS
-        return self._ids.get(key, UNKNOWN), spelling, _shape(token)
+        return self._ids.get(key, UNKNOWN), spelling, shape_of(token)

@@ -13,7 +13,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("model", type=click.Choice(["spelling", "split", "nlu"]))
+@click.argument("model", type=click.Choice(["spelling", "split", "nlu", "encoder"]))
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("-o", "--output", type=FOLDER, help="The model folder to write.  [default: the shipped one]")
 @click.option("--work", type=FOLDER, required=True, help="Where checkpoints go. A run resumes from those it finds.")

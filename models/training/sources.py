@@ -34,9 +34,9 @@ def written_rows() -> list[Row]:
     return [row for path in sorted((OWN_DATA / "split").glob("*.jsonl")) for row in read_jsonl(path)]
 
 
-def casual_sentences() -> list[str]:
-    """Model-written informal sentences in standard spelling."""
-    return [line for path in sorted((OWN_DATA / "casual").glob("*.txt")) for line in own_lines(f"casual/{path.name}")]
+def sentences(folder: str) -> list[str]:
+    """Model-written sentences in standard spelling: `casual` ones, or those of `reports`."""
+    return [line for path in sorted((OWN_DATA / folder).glob("*.txt")) for line in own_lines(f"{folder}/{path.name}")]
 
 
 def corpus(data: Path, *names: str) -> Iterator[str]:

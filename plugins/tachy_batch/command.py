@@ -23,7 +23,9 @@ from tachy_files import FORMULA_STARTS, STANDARD, Layout, writing
 
 @click.command()
 @click.argument("sources", metavar="[FILE]...", nargs=-1, type=INPUT)
-@click.option("-o", "--output", type=click.Path(allow_dash=True, path_type=Path), help="A file, or a folder for several.")
+@click.option(
+    "-o", "--output", type=click.Path(allow_dash=True, path_type=Path), help="A file, or a folder for several."
+)
 @click.option("--in-place", is_flag=True, help="Replace each input.")
 @column_option
 @click.option("--into", multiple=True, metavar="NAME", help="Write to this new column. One for each --column.")
@@ -32,7 +34,9 @@ from tachy_files import FORMULA_STARTS, STANDARD, Layout, writing
 @click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="List the corrections in this CSV.")
 @click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary.")
 @jobs_option
-@click.option("--engine", type=click.Choice(["local", "ray"]), default="local", help="Ray spreads files over a cluster.")
+@click.option(
+    "--engine", type=click.Choice(["local", "ray"]), default="local", help="Ray spreads files over a cluster."
+)
 @reading_options
 @vocabulary_option
 @config_options
@@ -65,7 +69,9 @@ def clean(
     if (check and (output or in_place)) or (diff and output == STANDARD):
         raise click.UsageError("--check writes nothing, and --diff takes standard output; leave out -o or --in-place")
     planned = plan(sources or [STANDARD], output, layout, in_place=in_place, is_dry=diff or check)
-    if report and any(path.resolve() == report.resolve() for job in planned for path in job[:2] if isinstance(path, Path)):
+    if report and any(
+        path.resolve() == report.resolve() for job in planned for path in job[:2] if isinstance(path, Path)
+    ):
         raise click.UsageError("--report needs a file of its own")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
     cleaner, started = Cleaner(dataclasses.replace(layout, into=into), diff, bool(report)), time.monotonic()

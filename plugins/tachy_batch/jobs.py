@@ -1,5 +1,6 @@
 """Decide which files are cleaned, and where each one goes."""
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +24,9 @@ def plan(sources: Sequence[Path], output: Path | None, layout: Layout, *, in_pla
     if in_place and (output or STANDARD in sources):
         raise click.UsageError("--in-place needs files, and no -o")
     if is_many and (STANDARD in sources or output == STANDARD or not (output or in_place or is_dry)):
-        raise click.UsageError("several inputs must be files or folders, and need -o DIR, --in-place, --check or --diff")
+        raise click.UsageError(
+            "several inputs must be files or folders, and need -o DIR, --in-place, --check or --diff"
+        )
     if is_many and output and output.is_file():
         raise click.UsageError(f"{output} is a file, but several inputs need a folder")
     jobs = []
@@ -57,5 +60,5 @@ def _check(jobs: list[Job], layout: Layout) -> None:
         given, wanted = layout.format or format_of(source), format_of(target)
         if given and wanted and given != wanted and format_of(source) != wanted:
             raise click.UsageError(f"the output keeps the input's format, {given}, so it cannot be named {target.name}")
-        if target == STANDARD and given in ("xlsx", "parquet") and click.get_binary_stream("stdout").isatty():
+        if target == STANDARD and given in ("xlsx", "parquet") and sys.stdout.isatty():
             raise click.UsageError(f"{given} is not for a terminal; give -o FILE")

@@ -60,5 +60,9 @@ def reading_options(command: Command) -> Command:
 
 
 column_option = click.option(
-    "--column", "columns", multiple=True, metavar="NAME", help="The text's column, or a dotted path in JSON. Repeatable."
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME",
+    help="The text's column, or a dotted path in JSON. Repeatable.",
 )

@@ -25,7 +25,9 @@ def _progress(total: int, is_wanted: bool) -> Iterator[Callable[[int], None]]:
         yield lambda done: bar.update(max(done - bar.pos, 0))
 
 
-def run_locally(cleaner: Cleaner, jobs: list[Job], config: Config, processes: int | None, shows_progress: bool) -> Tally:
+def run_locally(
+    cleaner: Cleaner, jobs: list[Job], config: Config, processes: int | None, shows_progress: bool
+) -> Tally:
     """Many small files are shared out whole; otherwise each file's records are."""
     sizes, tally, done = list(map(_size, jobs)), Tally(), 0
     with Engine(config, "correct", processes, sum(sizes)) as engine, _progress(sum(sizes), shows_progress) as advance:

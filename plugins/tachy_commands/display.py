@@ -25,11 +25,15 @@ def parse_lines(result: Result) -> list[str]:
 def _query_lines(number: int, query: ParsedQuery) -> list[str]:
     intent = style("none", dim=True)
     if query.intent:
-        intent = f"{style(query.intent.name, fg='cyan')} {style(f'{query.intent.confidence:.2f}', dim=True)}"
+        intent = f"{style(printable(query.intent.name), fg='cyan')} {style(f'{query.intent.confidence:.2f}', dim=True)}"
     lines = [f"{number}. {style(printable(query.text), bold=True)}", f"   intent: {intent}"]
     for entity in query.entities:
         note = style(" (recovered)", dim=True) if entity.inferred else ""
-        lines.append(f"   {entity.entity}: {style(printable(str(entity.value)), fg='yellow')}{note}")
+        name = printable(f"{entity.entity} ({entity.role})" if entity.role else entity.entity)
+        value = entity.text if entity.value == entity.text else f"{entity.text} → {entity.value}"
+        lines.append(f"   {name}: {style(printable(value), fg='yellow')}{note}")
+    for near in query.data.get("examples", ()):
+        lines.append(style(printable(f"   like: {near['text']} ({near['intent']} {near['similarity']:.2f})"), dim=True))
     return lines
 
 

@@ -18,6 +18,7 @@ from tachy_files import STANDARD, Layout, NotRasaError, open_document
 nlu_option = setting_option(
     "--nlu", "nlu", "model", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use."
 )
+upstream_option = setting_option("--upstream", "upstream", "url", metavar="URL", help="Ask this deployed NLU instead.")
 
 
 def _is_text(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
@@ -36,7 +37,9 @@ def _message_options(command: Command) -> Command:
             "--context", multiple=True, metavar="TEXT", callback=_is_text, help="An earlier message, oldest first."
         ),
         click.option("--trace", is_flag=True, help="Show the time that each plugin took."),
-        click.option("-i", "--input", "inputs", multiple=True, type=INPUT, help="Read a file or folder, as `clean` does."),
+        click.option(
+            "-i", "--input", "inputs", multiple=True, type=INPUT, help="Read a file or folder, as `clean` does."
+        ),
         column_option,
         jobs_option,
         reading_options,
@@ -50,6 +53,8 @@ def _message_options(command: Command) -> Command:
 
 @click.command()
 @nlu_option
+@setting_option("--explain", "nlu", "explain", type=int, metavar="N", help="Show the N nearest training examples.")
+@upstream_option
 @_message_options
 def parse(**request: Any) -> None:
     """Correct, split and understand TEXT, or each line of standard input."""
@@ -133,7 +138,9 @@ def _from_files(
                     name = document.source.name
                     for record, answers in engine.run(document, printer):
                         if record.problem:
-                            answers = [printer.render(Result("", "", [], [], [Failure("tachy", "read", record.problem)], {}))]
+                            answers = [
+                                printer.render(Result("", "", [], [], [Failure("tachy", "read", record.problem)], {}))
+                            ]
                         for output, errors in answers:
                             if not printer.describe and file != STANDARD:
                                 output = f"{output[:-2]}, {_as_json({'file': name, 'line': record.line})[1:]}"

@@ -1,7 +1,17 @@
 """Read the files that people keep text in, and write them back with only that text changed."""
 
 from tachy_files.formats import FORMATS, find_files, format_of, open_document
-from tachy_files.records import FORMULA_STARTS, INTENT_COLUMNS, TEXT_COLUMNS, Document, FileError, Layout, NotRasaError, Outcome, Record
+from tachy_files.records import (
+    FORMULA_STARTS,
+    INTENT_COLUMNS,
+    TEXT_COLUMNS,
+    Document,
+    FileError,
+    Layout,
+    NotRasaError,
+    Outcome,
+    Record,
+)
 from tachy_files.streams import STANDARD, Source, open_source, read_text, writing
 
 __all__ = [

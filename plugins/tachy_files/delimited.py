@@ -39,10 +39,9 @@ class Csv(Document):
         tables = {mark: [row.cells for row in self._rows(sample, mark)] for mark in layout.delimiter or self.delimiters}
         found = {mark: header for mark, rows in tables.items() if (header := find_header(rows, layout, name))}
         widest = max(tables, key=lambda mark: sum(len(row) > 1 for row in tables[mark]))
-        if not found and all(len(next(filter(None, rows), ())) == 1 for rows in tables.values()):
-            is_table = sum(len(row) > 1 for row in tables[widest]) > len(sample) * 0.7
-            if not is_table:
-                found = {mark: header for mark, rows in tables.items() if (header := only_column(rows, layout))}
+        has_one_name = all(len(next(filter(None, rows), ())) == 1 for rows in tables.values())
+        if not found and has_one_name and sum(len(row) > 1 for row in tables[widest]) < len(sample) / 2:
+            found = {mark: header for mark, rows in tables.items() if (header := only_column(rows, layout))}
         if not found and any(map(str.strip, sample)):
             raise no_column(tables[widest], layout, name)
 
@@ -85,9 +84,8 @@ class Csv(Document):
                 yield Record(row.line, (), (row, index == at))
                 continue
             problem = row.problem or self.source.problem_in(row.text)
-            if len(cells) != len(names) and row.text.strip():
-                if any(cells[len(names) :]) or len(cells) <= max(columns):
-                    problem = problem or f"it has {len(cells)} cells, and the header has {len(names)}"
+            if (any(cells[len(names) :]) or len(cells) <= max(columns, default=0)) and row.text.strip():
+                problem = problem or f"it has {len(cells)} cells, and the header has {len(names)}"
             texts = () if problem or not row.text.strip() else [cells[column] for column in columns]
             yield Record(row.line, texts, (row, False), problem)
 

@@ -51,10 +51,11 @@ class JsonLines(Document):
         for number, line in enumerate(self._lines, 1):
             try:
                 members = self._members(line) if line.strip() else []
+                texts = [text for member in members for text in _texts(member.value)]
             except _BROKEN as error:
                 yield Record(number, (), (line, []), str(error))
             else:
-                yield Record(number, [text for member in members for text in _texts(member.value)], (line, members))
+                yield Record(number, texts, (line, members))
 
     def _members(self, line: str) -> list[_Member]:
         if problem := self.source.problem_in(line):

@@ -27,7 +27,7 @@ class Source:
     """An open input. Its byte order mark, if it has one, overrules `encoding`."""
 
     def __init__(self, name: str, file: io.FileIO, encoding: str, remedy: str) -> None:
-        stream = io.BufferedReader(file, BLOCK)
+        stream = io.BufferedReader(cast("io.RawIOBase", file), BLOCK)
         self._is_plain_file = self._is_file = file.seekable()
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = io.BufferedReader(cast("io.RawIOBase", gzip.GzipFile(fileobj=stream)), BLOCK)

@@ -28,7 +28,7 @@ class Workbook(Document):
         self._file = source.seekable()
         try:
             with warnings.catch_warnings(action="ignore"):  # about parts that openpyxl would drop on saving
-                sheets = openpyxl.load_workbook(self._file, read_only=True).worksheets
+                sheets: list[Any] = openpyxl.load_workbook(self._file, read_only=True).worksheets
         except Exception as error:
             raise FileError(f"{source.name} is not a readable .xlsx workbook ({error})") from error
         titles = ", ".join(repr(sheet.title) for sheet in sheets)

@@ -20,6 +20,7 @@ LONGEST_WORD = 16  # letters; longer words are no syllable gone wrong
 NEGATIONS, DOUBTFUL_NEGATIONS = word_set("words", "negations"), word_set("words", "doubtful_negations")
 REGIONAL = word_set("words", "regional")
 RELUCTANCE = 0.05
+STRANGER = 1e-3  # a name's share of its class, roughly
 _REPEATS = re.compile(r"(.)\1+")
 _SOURCE_OF_METHOD = {"telex": Source.TELEX, "vni": Source.VNI}
 
@@ -64,7 +65,7 @@ class CandidateFinder:
         typed = Syllable.parse(word)
         found = list(self._meanings(word))
         if len(word) <= LONGEST_WORD:
-            found += self._respellings(word, typed) if len(word) > 1 else self._with_marks(typed)
+            found += self._with_marks(typed) if len(word) == 1 and word.isascii() else self._respellings(word, typed)
             found += self._halves(word, typed)
         found += self._unstretched(word, typed)
         best: dict[tuple[str, int], Candidate] = {}
@@ -74,6 +75,16 @@ class CandidateFinder:
                 chance = candidate.chance * (RELUCTANCE if risky else 1)
                 best[candidate.text, candidate.source] = candidate._replace(chance=chance)
         return list(best.values())
+
+    def find_in_mixed_case(self, token: str) -> Iterator[Candidate]:
+        """`vàHà` lacks a space and `vVề` has a key twice. Brands are unaccented, or begin with a capital."""
+        at = next((at for at, letter in enumerate(token) if letter.isupper()), 0)
+        left, right = token[:at], token[at:]
+        if at and right.istitle() and token.isalpha():
+            if left == right[0].lower() and not right.isascii() and right.lower() in self._spellings:
+                yield Candidate(right, KEYS["doubled"], Source.KEYBOARD)
+            elif len(left) > 1 and not left.isascii() and left in self._spellings:
+                yield Candidate(f"{left} {right}", KEYS["space_dropped"] * STRANGER, Source.SPACING)
 
     def _is_change(self, word: str, typed: Syllable, candidate: Candidate) -> bool:
         """Leave out other right spellings, standard words for regional ones, and what would lose or add a negation."""
@@ -124,6 +135,7 @@ class CandidateFinder:
         for base, distance in near_words(self._index, unaccent(typed.letters), 1):
             for text, syllable in self._bases[base] if distance else ():
                 chance, marks = key_slip(syllable.letters, typed.letters)
+                chance *= self._spellings[text] if syllable.has_i_or_y else 1
                 yield _slipped(text, typed, chance, marks * tone_chance(syllable.tone, typed.tone), Source.KEYBOARD)
 
     def _mistyped_telex(self, word: str, typed: Syllable) -> Iterator[Candidate]:

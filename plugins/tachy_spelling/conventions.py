@@ -30,7 +30,11 @@ class Conventions:
             return edits
         own = usual_tone_style([text.text]) if self._tone_style == "keep" else self._tone_style
         edits = [e._replace(replacement=_WORD.sub(lambda m: self._restyled(m[0], own), e.replacement)) for e in edits]
-        return edits + list(self._others(text.protect(Span(edit.start, edit.end) for edit in edits))) if is_chosen else edits
+        return (
+            edits + list(self._others(text.protect(Span(edit.start, edit.end) for edit in edits)))
+            if is_chosen
+            else edits
+        )
 
     def _others(self, text: AlignedText) -> Iterator[Edit]:
         for match in _WORD.finditer(text.text):

@@ -6,38 +6,39 @@ import numpy as np
 
 from tachy import AlignedText, Edit, Span
 from tachy_models import ModelFolder
+from tachy_spelling.candidates import NEGATIONS
 from tachy_spelling.conventions import Conventions, usual_tone_style
 from tachy_spelling.lattice import Lattice, decode
-from tachy_spelling.lexicon import Lexicon
-from tachy_spelling.ngrams import Ngrams
 from tachy_spelling.normalize import encoding_edits
 from tachy_spelling.protect import protected_spans
 from tachy_spelling.ranking import doubtful, ranker_inputs
 from tachy_spelling.readings import Reader
 from tachy_spelling.scanning import Sentence, scan
 from tachy_spelling.settings import SpellingSettings
-from tachy_spelling.styles import KINDS, Source, class_rates
+from tachy_spelling.styles import KINDS
 from tachy_spelling.syllables import match_case
 from tachy_spelling.vocabulary import Vocabulary
 from tachy_spelling.vocabulary_files import read_entries
 
 BATCH_UNITS = 1500  # enough to spread numpy's overhead, few enough to stay in the processor's cache
+NEGATION_MARGIN = 0.2
+_LEAST_RIVALS = np.array([{"diacritics": 0.0, "teencode": 1.0}.get(kind, 0.7) for kind in KINDS])
 
 
 class Corrector:
     def __init__(self, settings: SpellingSettings) -> None:
         folder = ModelFolder("spelling", settings.model)
-        lexicon, ngrams = Lexicon(folder.json("lexicon.json")), Ngrams(folder.arrays("ngrams.npz"))
         self._settings = settings
-        self._reader = Reader(lexicon, ngrams, folder.arrays("readings.npz"), class_rates(settings.disable))
+        self._reader = Reader.open(folder, settings.disable)
         self._ranker = folder.session("ranker.onnx")
+        self._is_negation = np.array([word in NEGATIONS for word in self._reader.lexicon.words])
         self._vocabulary: Vocabulary | None = None
         tone_style: str = settings.tone_style
         if settings.vocabulary:
             entries = read_entries(settings.vocabulary)
             self._vocabulary = Vocabulary(entries, self._reader)
             tone_style = usual_tone_style(entries.lines) if tone_style == "keep" else tone_style
-        self._conventions = Conventions(tone_style, settings.i_style, lexicon.spellings)
+        self._conventions = Conventions(tone_style, settings.i_style, self._reader.lexicon.spellings)
 
     def protect(self, text: str) -> list[Span]:
         return [*protected_spans(text), *(self._vocabulary.protected_spans(text) if self._vocabulary else ())]
@@ -75,8 +76,15 @@ class Corrector:
         open_ = np.flatnonzero(best != lattice.starts[:-1])
         rows, confidence = lattice.rows[best[open_]], lattice.probability[best[open_]]
         # A bare word need only beat the word as typed: its likeliest marks serve better than none.
-        rivals = np.where(rows["source"] == Source.STRIPPED, confidence + lattice.probability[lattice.starts[open_]], 1)
+        # A slip must be fairly likely as well, and a short form must beat all its other meanings too.
+        least = _LEAST_RIVALS.take(rows["source"])
+        rivals = np.maximum(confidence + lattice.probability[lattice.starts[open_]], least)
         sure = confidence >= self._settings.min_confidence * rivals
+        # Where `dung` may be `đừng` or `dùng`, a guess could lose or add a negation.
+        negative = np.add.reduceat(
+            lattice.probability * self._is_negation.take(lattice.rows["head"]), lattice.starts[:-1]
+        )
+        sure &= abs(negative[open_] - 0.5) > NEGATION_MARGIN
         sentence = lattice.sentence_starts.searchsorted(open_, side="right") - 1
         columns = (sentence, open_ - lattice.sentence_starts[sentence], rows["text"], rows["source"], confidence)
         return zip(*(column[sure].tolist() for column in columns), strict=True)

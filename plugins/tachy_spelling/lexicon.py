@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
-from tachy_models.words import is_word
+from tachy_models.words import is_word, unaccent
 from tachy_spelling.syllables import Syllable
 
 # Tokens outside the word list are modelled by class. BACKOFF marks a history's weight in the trigram table.
@@ -51,6 +52,14 @@ class Lexicon(WordIds):
         self.places = frozenset(content["places"])  # these two are unaccented and in lower case
         self.given_names = frozenset(content["given_names"])
         self._letter_costs: list[float] = content["letter_costs"]
+
+    @cached_property
+    def bare_syllables(self) -> frozenset[str]:
+        return frozenset(unaccent(" ".join(self.spellings)).split())
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether a lower-case word is a known one that is no Vietnamese syllable, with or without its marks."""
+        return (word in self.ids or word in self.foreign) and word.isascii() and word not in self.bare_syllables
 
     def share_of_class(self, word: str) -> float:
         """How likely a token outside the word list is to be spelled like this lower-case one."""

@@ -33,21 +33,36 @@ def _mark_capitals(tokens: Sequence[str], found: list[Latitude], lexicon: Lexico
     for titled, group in groupby(range(len(tokens)), key=lambda at: tokens[at].istitle() and len(tokens[at]) > 1):
         run = list(group)
         if titled:
-            follows_colon = len(run) == 1 and tokens[run[0] - 1] == ":" and not tokens[run[0]].isascii()
-            if (run[0] == opening and (len(run) == 1 or _plain(tokens[opening]) in TITLES)) or (
-                follows_colon and _plain(tokens[run[0]]) not in lexicon.given_names
+            word = tokens[run[0]]
+            follows_colon = tokens[run[0] - 1] == ":" and not word.isascii() and _plain(word) not in lexicon.given_names
+            if (len(run) == 1 and (run[0] == opening or follows_colon)) or (
+                run[0] == opening and _plain(word) in TITLES
             ):
                 run = run[1:]  # an ordinary first word
             if run:
-                before = _plain(tokens[run[0] - 1]) if run[0] else ""
-                is_person = _is_person([_plain(tokens[at]) for at in run], before, lexicon)
-                found[run[0] : run[-1] + 1] = [Latitude.PERSON if is_person else Latitude.PROPER_NOUN] * len(run)
+                found[run[0] : run[-1] + 1] = _of_name(tokens, run, lexicon, opening)
             continue
         for at in run:
             token = tokens[at]
             is_word = len(token) > 1 if shouted else (at == opening and len(token) == 1 and len(tokens) > 2)
             if token != token.lower() and not is_word:
-                found[at] = Latitude.LOCKED
+                found[at] = Latitude.MIXED_CASE
+
+
+def _of_name(tokens: Sequence[str], run: list[int], lexicon: Lexicon, opening: int) -> list[Latitude]:
+    """Marks are not guessed in a name that has some already, or that is partly foreign, unless it holds a place."""
+    words, before = [_plain(tokens[at]) for at in run], _plain(tokens[run[0] - 1]) if run[0] else ""
+    if _is_person(words, before, lexicon):
+        return [Latitude.PERSON] * len(run)
+    if len(run) == 1:
+        return [Latitude.CAPITALISED]
+    is_settled = any(not tokens[at].isascii() or lexicon.is_foreign(tokens[at].lower()) for at in run)
+    found = [Latitude.PERSON if is_settled and at != opening else Latitude.PROPER_NOUN for at in run]
+    for start in range(len(run) if is_settled else 0):
+        for end in range(start + 2, min(start + LONGEST_NAME, len(run)) + 1):
+            if " ".join(words[start:end]) in lexicon.places:
+                found[start:end] = [Latitude.PROPER_NOUN] * (end - start)
+    return found
 
 
 def _is_person(words: list[str], before: str, lexicon: Lexicon) -> bool:

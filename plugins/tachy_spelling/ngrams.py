@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tachy_spelling.lexicon import BACKOFF
 
 Ids = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 BIGRAM_STEP = 0.125  # nats for each unit of cost
 TRIGRAM_STEP = 0.25
@@ -46,8 +46,8 @@ class Ngrams:
 
     def bigram(self, first: Ids, second: Ids) -> Floats:
         """P(second | first)."""
-        costs: NDArray[np.uint8] = self._bigram.take(first * self.size + second)
-        return _BIGRAM_PROBABILITY.take(costs)
+        probability: Floats = _BIGRAM_PROBABILITY.take(self._bigram.take(first * self.size + second))
+        return probability
 
     def trigram(self, first: Ids, second: Ids, third: Ids) -> tuple[Floats, NDArray[np.bool_]]:
         """P(third | first, second), and whether the table lists that trigram."""

@@ -1,6 +1,6 @@
 """The ways to read each typed word, as arrays that the decoder can join and score at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tachy_models import ModelFolder
 from tachy_models.words import is_word
 from tachy_spelling.candidates import Candidate, CandidateFinder
 from tachy_spelling.lexicon import CLASSES, Lexicon
@@ -41,16 +42,18 @@ class Latitude(IntEnum):
     """How much a word may be changed."""
 
     FREE = auto()
+    CAPITALISED = auto()  # one word alone, which may be a name or only the start of a title
     PROPER_NOUN = auto()
     PERSON = auto()
+    MIXED_CASE = auto()
     LOCKED = auto()
 
 
 _KEYSTROKES = [Source.MISPLACED, Source.TELEX, Source.VNI]
 _ALLOWED = {
+    Latitude.CAPITALISED: [*_KEYSTROKES, Source.STRIPPED, Source.VOCABULARY],
     Latitude.PROPER_NOUN: [*_KEYSTROKES, Source.STRIPPED, Source.VOCABULARY],
     Latitude.PERSON: _KEYSTROKES,
-    Latitude.LOCKED: [],
 }
 
 
@@ -89,6 +92,11 @@ class Reader:
             self._texts, self._rows = table["texts"].tobytes().decode().split("\n"), table["rows"]
             starts = table["starts"].tolist()
             self._listed = dict(zip(self._texts, pairwise(starts), strict=False))
+
+    @classmethod
+    def open(cls, folder: ModelFolder, disabled: Collection[str] = ()) -> "Reader":
+        lexicon, ngrams = Lexicon(folder.json("lexicon.json")), Ngrams(folder.arrays("ngrams.npz"))
+        return cls(lexicon, ngrams, folder.arrays("readings.npz"), class_rates(disabled))
 
     def read(self, token: str, latitude: Latitude = Latitude.FREE) -> Readings:
         return self._cached(token, latitude) if len(token) <= CACHED_LENGTH else self._cached("0_", Latitude.LOCKED)
@@ -156,7 +164,9 @@ class Reader:
         return Candidate(token, chance, Source.PLAIN if token.isascii() or not token.isalpha() else Source.KEPT)
 
     def _read(self, token: str, latitude: Latitude) -> Readings:
-        if latitude is Latitude.LOCKED or not token[0].isalpha():
+        if latitude is Latitude.MIXED_CASE and (candidates := list(self.finder.find_in_mixed_case(token))):
+            return self.pack(*self.rows_of([self._as_typed(token), *candidates]), token, informative=False)
+        if latitude >= Latitude.MIXED_CASE or not token[0].isalpha():
             return self.pack(*self.rows_of([Candidate(token, 1.0, Source.PLAIN)]), token, informative=False)
         texts: Sequence[str]
         if (word := token.lower()) in self._listed:
@@ -174,7 +184,8 @@ class Reader:
     def _for_name(self, rows: Rows, word: str, latitude: Latitude) -> Rows:
         """A name's letters are never changed, and each reading must be a word that takes a capital."""
         allowed = _ALLOWED[latitude]
-        if not word.isascii() and word not in self.lexicon.spellings and word not in self.lexicon.foreign:
+        is_unknown = word not in self.lexicon.spellings and word not in self.lexicon.foreign
+        if not word.isascii() and (is_unknown or latitude is Latitude.CAPITALISED):
             allowed = [*allowed, Source.MARKS]
         keep = np.isin(rows["source"], allowed)
         keep[0] = True

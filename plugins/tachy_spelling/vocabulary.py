@@ -28,7 +28,7 @@ class Vocabulary:
         self._reader, self._patterns = reader, entries.patterns
         lexicon = reader.lexicon
         # Elsewhere these may be something else mistyped, so only an entry of their own protects them.
-        self._ordinary = {*lexicon.spellings, *map(unaccent, lexicon.spellings), *reader.finder.short_forms}
+        self._ordinary = {*lexicon.spellings, *lexicon.bare_syllables, *reader.finder.short_forms}
         self._key = lru_cache(None)(model_key)
         self._protected: set[str] = set()
         self._by_letters: dict[str, dict[str, str]] = defaultdict(dict)

@@ -22,13 +22,16 @@ class _Vote(NamedTuple):
     chance: float
 
 
-def choose_copies(tagging: Tagging, own: list[int]) -> tuple[dict[Slot, list[Copy]], float]:
+def choose_copies(tagging: Tagging, own: list[int], cuts: list[int]) -> tuple[dict[Slot, list[Copy]], float]:
     """The copies into the query whose words are `own`, and the chance that they are all that it needs.
 
     Doubt about where a phrase goes, or about its exact edges, is no doubt that it is needed. So
-    the votes for overlapping spans add up, wherever in the query they were cast.
+    the votes for overlapping spans add up, wherever in the query they were cast. No span crosses one of the `cuts`.
     """
-    tokens, votes = tagging.tokens, list(_votes(tagging, own))
+    tokens, votes = (
+        tagging.tokens,
+        [vote for vote in _votes(tagging, own) if not any(vote.start < cut <= vote.end for cut in cuts)],
+    )
     copies: dict[Slot, list[Copy]] = defaultdict(list)
     said, confidence = {tokens[at].text.lower() for at in own}, 1.0
     while votes:
@@ -48,9 +51,26 @@ def choose_copies(tagging: Tagging, own: list[int]) -> tuple[dict[Slot, list[Cop
         at, side = slot = max(by_slot, key=by_slot.__getitem__)
         place = tokens[at].start if SLOTS[side] == "before" else tokens[at].end
         chance = round(min(by_span[start, end], 1.0), 3)
+        start, end = _without_repeats(tagging, own, slot, start, end)
         copies[slot].append(Copy(place, Span(tokens[start].start, tokens[end].end), tokens[start].turn, chance))
         said, confidence = said | words, confidence * chance
     return dict(sorted(copies.items())), confidence
+
+
+def _without_repeats(tagging: Tagging, own: list[int], slot: Slot, start: int, end: int) -> tuple[int, int]:
+    """Trim a span's first or last word if it would stand beside itself, as in `số số 123`."""
+
+    def repeats(at: int, neighbours: list[int]) -> bool:
+        token = tagging.tokens[at]
+        is_free = token.text.isalpha() and (
+            token.turn is not None or not tagging.text.is_protected(token.start, token.end)
+        )
+        return is_free and start < end and [tagging.tokens[n].text.lower() for n in neighbours] == [token.text.lower()]
+
+    gap = own.index(slot[0]) + (SLOTS[slot[1]] == "after")
+    start += repeats(start, own[:gap][-1:]) and is_word(tagging.tokens[start + 1].text)
+    end -= repeats(end, own[gap:][:1]) and is_word(tagging.tokens[end - 1].text)
+    return start, end
 
 
 def _votes(tagging: Tagging, own: list[int]) -> Iterator[_Vote]:

@@ -92,9 +92,12 @@ class Planner:
             if is_sure and not tagging.text.is_protected(start, start):
                 cuts[index], chances[around] = min(float(chances[index]), 1.0), 0
         edges, uncut = [*sorted(cuts)[:-1][:MOST_QUERIES], len(kept)], (1 - chances).clip(0, 1)
+        openings = [kept[edge] for edge in edges[:-1]]
         for start, end in pairwise(edges):
             own, overflows = kept[start:end], end == len(kept) and len(cuts) > len(edges)
-            copies, chance = choose_copies(tagging, own) if self._settings.recover and not overflows else ({}, 1.0)
+            copies, chance = (
+                choose_copies(tagging, own, openings) if self._settings.recover and not overflows else ({}, 1.0)
+            )
             confidence = chance * cuts[start] * cuts[end] * float(uncut[start:end].prod()) * (not overflows)
             yield _Request(own, copies, confidence, own[0], own[-1])
 

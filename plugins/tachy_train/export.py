@@ -15,7 +15,9 @@ from tachy_train.student import Student
 LARGE = 100_000  # weights
 
 
-def to_onnx(network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: int) -> bytes:
+def to_onnx(
+    network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: int, *, shrink: bool = True
+) -> bytes:
     """The first `free_axes` axes of every input may have any size."""
     axes = {name: {axis: f"axis{axis}" for axis in range(free_axes)} for name in inputs}
     buffer: Any = io.BytesIO()
@@ -29,10 +31,11 @@ def to_onnx(network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], f
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
-            do_constant_folding=False,  # so that the weights keep their names; the runtime folds them at load
+            do_constant_folding=not shrink,  # shrunk weights keep their names, and the runtime folds them at load
         )
     model = onnx.load_from_string(buffer.getvalue())
-    _shrink(model.graph)
+    if shrink:
+        _shrink(model.graph)
     onnx.checker.check_model(model)
     content: bytes = model.SerializeToString()
     return content

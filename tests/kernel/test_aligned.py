@@ -60,7 +60,9 @@ def test_any_rounds_of_edits_stay_aligned(original, data):
         text = text.apply([Edit(*span, data.draw(st.text("xy", max_size=3))) for span in ranges(len(text.text))])
     rebuilt = original
     for change in reversed(text.changes):
-        rebuilt = rebuilt[: change.original_start] + text.text[change.start : change.end] + rebuilt[change.original_end :]
+        rebuilt = (
+            rebuilt[: change.original_start] + text.text[change.start : change.end] + rebuilt[change.original_end :]
+        )
     assert rebuilt == text.text
     assert [text.text[start:end] for start, end in text.protected] == guarded
     assert [original[slice(*text.to_original(*span))] for span in text.protected] == guarded

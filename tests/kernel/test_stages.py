@@ -13,7 +13,10 @@ def test_stages_run_in_order_whatever_the_order_of_plugins(only):
         ("không go Da Nang #ko", 0, 17),
         ("see Da Nang", 19, 25),
     ]
-    assert result.queries[1].entities == [("name", "Da", 6, 8, True, "Da", None), ("name", "Nang", 9, 13, True, "Nang", None)]
+    assert result.queries[1].entities == [
+        ("name", "Da", 6, 8, True, "Da", None),
+        ("name", "Nang", 9, 13, True, "Nang", None),
+    ]
     assert result.queries[1].recovered == [("Da Nang", 6, 13, None, 1.0)]
     assert result.errors == []
 
@@ -86,7 +89,9 @@ def test_a_second_nlu_is_asked_only_where_the_first_found_no_intent(only):
 def test_a_failing_plugin_is_skipped_for_that_message_only(only):
     first, second, third = only(Fragile(), Replace()).pipe(["a ko", "boom ko", "c"])
     assert [result.corrected for result in (first, second, third)] == ["A không!", "boom không", "C!"]
-    assert second.to_dict()["errors"] == [{"plugin": "Fragile", "hook": "normalize", "message": "RuntimeError: bad luck"}]
+    assert second.to_dict()["errors"] == [
+        {"plugin": "Fragile", "hook": "normalize", "message": "RuntimeError: bad luck"}
+    ]
     assert first.errors == third.errors == []
 
 

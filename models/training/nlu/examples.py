@@ -50,8 +50,8 @@ def _chunks(row: sources.Row) -> list[Chunk]:
 class Massive:
     """The training requests, as they are or varied."""
 
-    def __init__(self, data: Path) -> None:
-        self.rows = [(_chunks(row), row["intent"]) for row in sources.massive(data) if words(row["text"])]
+    def __init__(self, data: Path, rows: list[sources.Row]) -> None:
+        self.rows = [(_chunks(row), row["intent"]) for row in rows if words(row["text"])]
         self.intents = sorted({intent for _, intent in self.rows})
         self.values: dict[str, list[str]] = defaultdict(list)
         for chunks, _ in self.rows:

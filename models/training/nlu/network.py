@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from training.nlu.examples import Utterance
 from tachy_train.student import Student
 from tachy_train.teacher import Teacher
+from training.nlu.examples import Utterance
 
 SLOT_WEIGHT = 0.5
 

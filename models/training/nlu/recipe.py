@@ -10,14 +10,16 @@ from torch import Tensor
 from tachy_models import write_folder
 from tachy_train.export import tagger_files
 from tachy_train.fitting import batches, cached, fast_maths, fit
+from tachy_train.teacher import Teacher
+from training import sources
 from training.nlu.examples import Massive, Utterance
 from training.nlu.network import NluNetwork
 from training.nlu.transfer import OutOfScope, unlabelled
-from tachy_train.teacher import Teacher
 from training.students import new_student
 
 EPOCHS, TAUGHT_EACH_EPOCH = 22, 14_000
 SMOOTHING = 0.05
+SHARPNESS = 1.2  # multiplies the logits at run time, which undoes the smoothing and calibrates the confidence
 
 
 class Lesson(NamedTuple):
@@ -68,7 +70,7 @@ def _labelled(network: NluNetwork, utterances: list[Utterance]) -> list[Lesson]:
 
 
 def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    massive, out_of_scope = Massive(data), OutOfScope(data)
+    massive, out_of_scope = Massive(data, sources.massive(data)), OutOfScope(data)
     teacher = train_teacher(massive, work, seed)
     answers = cached(work / "nlu-taught.pt", lambda: _taught(teacher, unlabelled(massive, data, random.Random(seed))))
     taught = [Lesson(*answer) for answer in answers]
@@ -87,5 +89,5 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
 
     groups = [{"params": list(network.parameters()), "lr": 3e-3}]
     fit(network, groups, draw, loss, epochs=EPOCHS, batch_size=64, seed=seed, checkpoint=work / "nlu-student.pt")
-    labels = {"intents": massive.intents, "slots": massive.slots}
+    labels = {"intents": massive.intents, "slots": massive.slots, "sharpness": SHARPNESS}
     write_folder(output, "nlu", tagger_files(network, student, ["intents", "tags"], labels))

@@ -17,8 +17,8 @@ from tachy_spelling.candidates import CandidateFinder
 from tachy_spelling.lexicon import BOUNDARY, CLASSES, FOREIGN, WordIds, model_key
 from tachy_spelling.syllables import Syllable
 from tachy_spelling.windows import windows
-from training import sources
 from tachy_train.fitting import fast_maths
+from training import sources
 from training.spelling.texts import Register, encode
 
 log = logging.getLogger(__name__)
@@ -28,9 +28,9 @@ RIVALS = 10
 RIVAL_WEIGHT, PEAK_RATE = 3, 3e-3
 # Steps and register mix. The small registers come late, so that they are not learned by heart.
 PHASES = (
-    (27_000, {"formal": 0.87, "everyday": 0.11, "spoken": 0.005, "chat": 0.015}),
-    (7_000, {"formal": 0.75, "everyday": 0.1, "spoken": 0.06, "chat": 0.09}),
-    (2_000, {"formal": 0.58, "everyday": 0.1, "spoken": 0.15, "chat": 0.17}),
+    (54_000, {"formal": 0.88, "everyday": 0.1, "spoken": 0.008, "chat": 0.01, "reports": 0.002}),
+    (4_500, {"formal": 0.76, "everyday": 0.1, "spoken": 0.06, "chat": 0.06, "reports": 0.02}),
+    (1_500, {"formal": 0.56, "everyday": 0.1, "spoken": 0.15, "chat": 0.15, "reports": 0.04}),
 )
 CHECKPOINT_EVERY = 1000
 
@@ -137,7 +137,7 @@ def train_context(words: WordIds, registers: dict[str, Register], work: Path, se
         optimizer.load_state_dict(state["optimizer"])
         done = state["steps"]
     samplers = {name: _Sampler(encode(part.seen, words), len(words.words)) for name, part in registers.items()}
-    rivals = _Rivals(words, sum(share * samplers[name].drawn for name, share in PHASES[1][-1].items()))
+    rivals = _Rivals(words, np.sum([share * samplers[name].drawn for name, share in PHASES[1][-1].items()], 0))
     mixes = [mix for steps, mix in PHASES for _ in range(steps)]
     total, started = 0.0, time.monotonic()
     for step, mix in enumerate(mixes[done:], done + 1):
@@ -156,4 +156,5 @@ def train_context(words: WordIds, registers: dict[str, Register], work: Path, se
             torch.save({"model": network.state_dict(), "optimizer": optimizer.state_dict(), "steps": step}, checkpoint)
             log.info("context step %d: loss %.3f, %.0f s", step, total / CHECKPOINT_EVERY, time.monotonic() - started)
             total = 0.0
-    return network.eval()
+    network.eval()
+    return network

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tachy_spelling.lexicon import BACKOFF, BOUNDARY
 from tachy_spelling.ngrams import ABSENT, BIGRAM_STEP, COST_BITS, SLOTS, TRIGRAM_STEP, Floats, Ids, trigram_hash
 
-PRIORS = {"formal": 0.45, "everyday": 0.1, "spoken": 0.2, "chat": 0.25}
+PRIORS = {"formal": 0.42, "everyday": 0.08, "spoken": 0.2, "chat": 0.23, "reports": 0.07}
 HISTORY_TRUST = 0.5  # how far a history's likelihood under each register moves the mixture weights
 BUCKETS = 3_000_000
 
@@ -107,8 +107,8 @@ def pack(models: list[KneserNey]) -> dict[str, NDArray[Any]]:
     triples = np.unique(np.concatenate([m.triples.keys for m in models]))
     rows = np.searchsorted(pairs, triples // size)
     weights = _mixture_weights([m.unigram[firsts] * p for m, p in zip(models, each_bigram, strict=True)])
-    trigram = sum(weight[rows] * m.trigram(triples) for m, weight in zip(models, weights, strict=True))
-    lower = bigram[np.searchsorted(pairs, triples % size**2)]
+    trigram: Any = sum(weight[rows] * m.trigram(triples) for m, weight in zip(models, weights, strict=True))
+    lower: Any = bigram[np.searchsorted(pairs, triples % size**2)]
     # A trigram is worth its expected frequency times what it adds to the bigram.
     frequency = sum(
         prior * _find(m.triples.keys, (m.triples.counts - 0.7) / m.triples.counts.sum(), triples, 0)

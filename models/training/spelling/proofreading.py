@@ -1,6 +1,7 @@
 """Take the typos out of the corpus, or the models would learn `ảnh hướng` as a rare but real word.
 
 A pair of words earns trust only for the part of its count that slips from commoner pairs cannot explain.
+A pair that is a well-known misspelling earns none.
 """
 
 import logging
@@ -16,6 +17,7 @@ from tachy_spelling.candidates import CandidateFinder
 from tachy_spelling.lexicon import CLASSES, FOREIGN, NAME, SYMBOL, WordIds
 from tachy_spelling.ngrams import Floats, Ids
 from tachy_spelling.styles import Source
+from training import sources
 
 log = logging.getLogger(__name__)
 RIVALS = 12
@@ -65,6 +67,10 @@ class _Pairs:
         self.ending[firsts, seconds] = (seen - SUSPICION * slipped).clip(min=0)
         slipped = (self.counts[self.rivals[firsts], seconds[:, None]] * self.chances[firsts]).sum(1)
         self.opening[firsts, seconds] = (seen - SUSPICION * slipped).clip(min=0)
+        for wrong, right in (line.split("\t") for line in sources.own_lines("misspelt_pairs.tsv")):
+            pair, meant = (tuple(map(words.id_of, phrase.split())) for phrase in (wrong, right))
+            if min(*pair, *meant) >= len(CLASSES) and self.counts[pair] < self.counts[meant]:
+                (self.ending if pair[0] == meant[0] else self.opening)[pair] = 0
         self.lower = ((self.ending > 0.9).sum(0) + 0.1) / len(seen)
         self.spare = DISCOUNT * (self.opening > 0.9).sum(1) + 1
         self.totals = self.opening.sum(1) + 1
@@ -94,11 +100,11 @@ def proofread(lines: list[str], words: WordIds) -> list[str]:
     # Beside a foreign word, a name or a hyphen, a rare syllable is probably part of it.
     is_open[1:-1] &= ~np.isin(stream[:-2], _ODD) & ~np.isin(stream[2:], _ODD)
     is_open[0] = False
-    fixed, count = list(lines), 0
-    for count, (position, meant) in enumerate(_Pairs(stream, words).typos(stream, np.flatnonzero(is_open)), 1):
+    fixed, typos = list(lines), list(_Pairs(stream, words).typos(stream, np.flatnonzero(is_open)))
+    for position, meant in typos:
         number = int(line_ends.searchsorted(position))
         line, index = fixed[number], position - (line_ends[number - 1] + 1 if number else 0)
         token = next(islice(TOKEN.finditer(line), index, None))
         fixed[number] = line[: token.start()] + words.words[meant] + line[token.end() :]
-    log.info("proofreading changed %d of %d tokens", count, len(stream))
+    log.info("proofreading changed %d of %d tokens", len(typos), len(stream))
     return fixed

@@ -16,13 +16,13 @@ from tachy_spelling.ranking import doubtful, ranker_inputs
 from tachy_spelling.readings import Reader
 from tachy_spelling.scanning import scan
 from tachy_spelling.styles import CLASSES
+from tachy_spelling.typist import Typist
 from training.spelling.context import ContextNetwork
-from training.spelling.noise import Typist
 from training.spelling.texts import Register
 
 log = logging.getLogger(__name__)
-SENTENCES = {"formal": 12_000, "everyday": 18_000, "spoken": 10_000, "chat": 45_000}
-HIDDEN, EPOCHS, BATCH = 64, 6, 256
+SENTENCES = {"formal": 22_000, "everyday": 22_000, "spoken": 18_000, "chat": 55_000, "reports": 4_000}
+HIDDEN, EPOCHS, BATCH = 64, 12, 256
 Inputs = dict[str, Tensor]
 
 

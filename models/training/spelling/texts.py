@@ -55,7 +55,7 @@ def read_registers(data: Path, corpus: dict[str, list[str]]) -> dict[str, Regist
     chat = _hold_out((row["text"] for row in sources.massive(data)), 6, 1)
     chat.seen += sources.corpus(data, "home_assistant", "android_ui")
     # Conversation is a small part of the everyday text, so it also counts on its own.
-    spoken = _hold_out(sources.casual_sentences(), 6, 1)
+    spoken = _hold_out(sources.sentences("casual"), 6, 1)
     conversation = {line for name in SPOKEN for line in corpus[name]}
     spoken.seen += [line for line in everyday.seen if line in conversation]
     spoken.held_out += [line for line in everyday.held_out if line in conversation]
@@ -63,7 +63,9 @@ def read_registers(data: Path, corpus: dict[str, list[str]]) -> dict[str, Regist
         lines = dict.fromkeys(line for row in rows for line in [*row.get("context", []), row["text"]])
         (chat.held_out if domain in HELD_OUT_DOMAINS else chat.seen).extend(lines)
     formal = _hold_out(chain(*(corpus[name] for name in FORMAL)), 150, BLOCK)
-    return {"formal": formal, "everyday": everyday, "spoken": spoken, "chat": chat}
+    reports = _hold_out(sources.sentences("reports"), 6, 1)
+    reports.seen += [line for line in corpus["laws"][::20] if len(line) > 40]
+    return {"formal": formal, "everyday": everyday, "spoken": spoken, "chat": chat, "reports": reports}
 
 
 def encode(lines: list[str], words: WordIds) -> NDArray[np.int16]:
@@ -73,5 +75,5 @@ def encode(lines: list[str], words: WordIds) -> NDArray[np.int16]:
     for at in range(0, len(lines), 10_000):
         tokens = TOKEN.findall("\n".join(lines[at : at + 10_000]) + "\n")
         chunks.append(np.fromiter(map(id_of, tokens), dtype=np.int16))
-    stream = np.concatenate(chunks)
-    return stream[np.append(True, (stream[1:] != BOUNDARY) | (stream[:-1] != BOUNDARY))]
+    stream: NDArray[np.int16] = np.concatenate(chunks)
+    return stream.compress(np.append(True, (stream[1:] != BOUNDARY) | (stream[:-1] != BOUNDARY)))

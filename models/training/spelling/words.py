@@ -19,7 +19,7 @@ from training.spelling.texts import Register
 
 SIZE = 8192
 LEAST_COUNT = 4
-WEIGHTS = {"formal": 1, "everyday": 3, "spoken": 5, "chat": 60}
+WEIGHTS = {"formal": 1, "everyday": 3, "spoken": 5, "chat": 60, "reports": 5}
 ENGLISH_VOCABULARY = "google-bert/bert-base-uncased"  # its whole words come in order of frequency
 COMMON_ENGLISH = 6000
 TYPO_MARGIN = 8

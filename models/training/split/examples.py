@@ -1,16 +1,22 @@
-"""The splitter's training messages: written rows, rows composed from single requests, and noise."""
+"""The splitter's training messages: written rows, and rows composed from single requests and from the corpus."""
 
 import random
 import re
 from pathlib import Path
 
+from tachy_models.words import is_word
+from tachy_split.sequence import TURN_END
 from tachy_train.split.noise import roughen
-from training import sources
-from training.sources import Row
 from tachy_train.split.tags import Tagged, derive
+from tachy_train.split.transfer import clause_starts
+from training import sources
+from training.nlu.examples import Massive
+from training.sources import Row
 
-BARE_JOINS = 0.33
+BARE_JOINS, AS_TURNS = 0.36, 0.3
 COORDINATOR = re.compile(" (?:và|rồi|sau đó) ")
+_ONE_CLAUSE = re.compile(r"(?:\w+ ){3,22}\w+[.?]?")
+PROSE = ("tatoeba", "commonvoice", "xquad", "ntrex_news", "ud_vtb", "home_assistant", "android_ui", "wikipedia_1")
 
 
 class Messages:
@@ -18,34 +24,46 @@ class Messages:
         self.rows = [row for row in sources.written_rows() if row["domain"] not in sources.HELD_OUT_DOMAINS]
         self.written = [tagged for row in self.rows if (tagged := derive(row))]
         self.joins = [line.replace("_", " ") for line in sources.own_lines("connectives.txt")]
-        requests = sources.massive(data)
-        self.commands = [row["text"] for row in requests if not _may_hold_two_actions(row)]
-        self.unlabelled = [row["text"] for row in requests if _may_hold_two_actions(row)]
-        self.statements = [line for line in sources.corpus(data, "tatoeba") if len(line) < 90]
+        doubles = {int(number) for line in sources.own_lines("massive_two_actions.txt") for number in line.split()}
+        requests = [row for line, row in enumerate(sources.massive(data), 1) if line not in doubles]
+        # Those that look splittable count several times.
+        self.massive = Massive(data, requests + 3 * [row for row in requests if COORDINATOR.search(row["text"])])
+        casual = sources.sentences("casual")
+        prose = [line for line in (*sources.corpus(data, *PROSE), *casual) if _ONE_CLAUSE.fullmatch(line)]
+        self.questions = [line for line in prose if line.endswith("?")]
+        self.statements = [line for line in prose if not line.endswith("?")]
+        self.backgrounds = [line for line in self.statements if line.lower().startswith(("tôi ", "mình ")) and len(line) < 50]
         self.alone = [row for row in self.rows if "context" not in row]
         self.by_domain: dict[str, list[Row]] = {}
         for row in self.alone:
             self.by_domain.setdefault(row["domain"], []).append(row)
 
     def draw(self, rng: random.Random, composed: int) -> list[Tagged]:
-        """Every written row and some newly composed ones, with noise."""
-        fresh = [tagged for _ in range(composed) if (tagged := derive(self._compose(rng)))]
-        return [roughen(tagged, rng) for tagged in self.written + fresh]
+        """Every written row, some of them again as two turns, and newly composed ones, all with noise."""
+        commands = [" ".join(request.tokens) for request in self.massive.draw(rng, varied=0.55)]
+        fresh = [tagged for _ in range(composed) if (tagged := derive(self._compose(commands, rng)))]
+        turns = [two for tagged in self.written if rng.random() < AS_TURNS and (two := _as_two_turns(tagged))]
+        return [roughen(tagged, rng) for tagged in self.written + turns + fresh]
 
-    def _compose(self, rng: random.Random) -> Row:
-        choice = rng.random()
+    def _compose(self, commands: list[str], rng: random.Random) -> Row:
+        choice, count = rng.random(), rng.choice([2, 2, 2, 3])
         if choice < 0.3:
-            row = _single(rng.choice(self.commands))
-        elif choice < 0.33:
-            row = _single(rng.choice(self.statements))
-        elif choice < 0.43:
+            row = _single(rng.choice(commands))
+        elif choice < 0.47:
+            row = _single(_spoken(rng.choice(self.statements if rng.random() < 0.7 else self.questions), rng))
+        elif choice < 0.52:
             row = _single(rng.choice(rng.choice(self.rows)["queries"]))
-        elif choice < 0.8:
-            row = self._join([_single(text) for text in rng.sample(self.commands, rng.choice([2, 2, 2, 3]))], rng)
+        elif choice < 0.535:
+            row = _single(rng.choice(self.backgrounds).rstrip(".") + rng.choice([" ", ", "]) + rng.choice(commands))
+        elif choice < 0.82:
+            row = self._join([_single(text) for text in rng.sample(commands, count)], rng)
+        elif choice < 0.89:
+            texts = [_spoken(rng.choice(self.questions), rng), rng.choice(rng.choice([commands, self.questions]))]
+            row = self._join([_single(text) for text in rng.sample(texts, 2)], rng)
         else:
-            rows = rng.sample(self.by_domain[rng.choice(self.alone)["domain"]], rng.choice([2, 2, 2, 2, 3]))
+            rows = rng.sample(self.by_domain[rng.choice(self.alone)["domain"]], count)
             row = self._join([r if rng.random() < 0.35 else _single(rng.choice(r["queries"])) for r in rows], rng)
-        if rng.random() < (0.4 if len(row["queries"]) == 1 else 0.05):
+        if rng.random() < (0.25 if len(row["queries"]) == 1 else 0.03):
             row["context"] = [rng.choice(self.rows)["text"]]  # unrelated, so nothing is carried over
         return row
 
@@ -58,11 +76,29 @@ class Messages:
         return {"text": text, "queries": [query for row in rows for query in row["queries"]]}
 
 
-def _may_hold_two_actions(row: Row) -> bool:
-    """About 2% of MASSIVE does. A coordinator inside a slot, or just before one, only joins objects."""
-    slots = [range(entity["start"], entity["end"]) for entity in row["entities"]]
-    return any(all(match.end() not in slot for slot in slots) for match in COORDINATOR.finditer(row["text"]))
-
-
 def _single(text: str) -> Row:
     return {"text": text, "queries": [text]}
+
+
+def _spoken(text: str, rng: random.Random) -> str:
+    return text.lower().rstrip(".?") if rng.random() < 0.75 else text
+
+
+def _as_two_turns(tagged: Tagged) -> Tagged | None:
+    """The first request as an earlier turn, where the second leans on it and it leans on nothing."""
+    if tagged.first or not tagged.cuts or not tagged.copies or min(tagged.copies)[0] < min(tagged.cuts):
+        return None
+    edge = start = clause_starts(tagged)[0]
+    while not is_word(tagged.tokens[start]):
+        start += 1
+
+    def moved(at: int) -> int:
+        return at if at < edge else at - start + edge + 1
+
+    return Tagged(
+        [*tagged.tokens[:edge], TURN_END, *tagged.tokens[start:]],
+        edge + 1,
+        {moved(at) for at in sorted(tagged.cuts)[1:]},
+        {moved(at) for at in tagged.drops if at >= start},
+        {(moved(at), slot): [(moved(a), moved(b)) for a, b in spans] for (at, slot), spans in tagged.copies.items()},
+    )

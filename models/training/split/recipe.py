@@ -15,13 +15,13 @@ from training import sources
 from training.split.examples import Messages
 from training.students import new_student
 
-TEACHER_EPOCHS, EPOCHS = 3, 14
-COMPOSED_EACH_EPOCH, TAUGHT, TAUGHT_EACH_EPOCH = 14_000, 80_000, 24_000
+TEACHER_EPOCHS, EPOCHS = 3, 16
+COMPOSED_EACH_EPOCH, TAUGHT, TAUGHT_EACH_EPOCH = 48_000, 80_000, 12_000
 REHEARSAL = 3000
 
 
 def unlabelled(messages: Messages, data: Path, rng: random.Random) -> list[Tagged]:
-    real = [*messages.unlabelled, *sources.corpus(data, "utehy_chat_noisy"), *sources.casual_sentences()]
+    real = [*sources.corpus(data, "utehy_chat_noisy"), *sources.sentences("casual")]
     natural = [Tagged(tokens, 0) for text in real if 0 < len(tokens := TOKEN.findall(text)) <= LONGEST]
     return natural + recombined(messages.written, TAUGHT, rng)
 
@@ -35,7 +35,7 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
         return [*map(Lesson, messages.draw(rng, COMPOSED_EACH_EPOCH)), *rng.sample(taught, TAUGHT_EACH_EPOCH)]
 
     torch.manual_seed(seed)
-    sentences = [tagged.tokens for tagged in messages.written] + [text.split() for text in messages.commands]
+    sentences = [tagged.tokens for tagged in messages.written] + [row["text"].split() for row in sources.massive(data)]
     network = SplitNetwork(new_student(data, sentences, hidden=128, dropout=0.2))
     train_student(network, draw, EPOCHS, 3e-3, work, seed)
     write_model(output, network, messages.written, rehearsal=random.Random(seed).sample(messages.rows, REHEARSAL))

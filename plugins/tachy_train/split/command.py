@@ -19,7 +19,9 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--epochs", type=click.IntRange(min=1), help="Passes over the rows.  [default: 8, or 24 with --fresh]")
 @click.option("--threads", type=click.IntRange(min=1), default=1, show_default=True)
 @click.option("--seed", default=0, show_default=True)
-def split(data: Path, output: Path, base: Path | None, fresh: bool, epochs: int | None, threads: int, seed: int) -> None:
+def split(
+    data: Path, output: Path, base: Path | None, fresh: bool, epochs: int | None, threads: int, seed: int
+) -> None:
     """Adapt the splitter to DATA, or train a new one.
 
     DATA is a JSON Lines file, or a folder of them. Each row has `text`, `queries` and perhaps `context`.
@@ -34,12 +36,14 @@ def split(data: Path, output: Path, base: Path | None, fresh: bool, epochs: int 
     derived = {place: derive(row) for place, row in read_rows(data).items()}
     examples = [tagged for tagged in derived.values() if tagged]
     skipped = [place for place, tagged in derived.items() if not tagged]
-    click.echo(f"{len(derived):,} rows; {len(skipped):,} cannot be expressed by cutting, dropping and copying", err=True)
+    click.echo(
+        f"{len(derived):,} rows; {len(skipped):,} cannot be expressed by cutting, dropping and copying", err=True
+    )
     for place in skipped[:SHOWN] + ["…"] * (len(skipped) > SHOWN):
         click.echo(f"  {place}", err=True)
     if not examples:
         raise click.ClickException("no row is left to train on; a query may hold only words of its text or context")
-    if not all(map(find_spec, ("onnx", "torch", "transformers"))):
+    if not all(map(find_spec, ("torch", "transformers"))):
         raise click.ClickException('training a splitter needs torch; install tachy with the extra "train"')
 
     import torch

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 
 from tachy import MAX_PARSE_LENGTH, TachyError
+from tachy_files import read_text
 from tachy_train.split.tags import Row
 
 _Text = Annotated[str, msgspec.Meta(max_length=MAX_PARSE_LENGTH, pattern=r"\w")]
@@ -22,11 +23,7 @@ def read_rows(data: Path) -> dict[str, Row]:
     """The rows of a JSON Lines file or a folder of them, each under its file and line."""
     rows: dict[str, Row] = {}
     for path in sorted(data.glob("*.jsonl")) if data.is_dir() else [data]:
-        try:
-            lines = path.read_text(encoding="utf-8-sig").split("\n")
-        except UnicodeDecodeError as error:
-            raise TachyError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(read_text(path).split("\n"), 1):
             try:
                 if line.strip():
                     row = msgspec.json.decode(line, type=_Row)

@@ -12,14 +12,19 @@ from tachy_train.split.tags import Tagged
 LONGEST = 60  # tokens
 
 
-def _clauses(tagged: Tagged) -> list[list[str]]:
-    """The message's requests as spoken, each with the connective before it."""
+def clause_starts(tagged: Tagged) -> list[int]:
+    """Where each later request begins as spoken, with the connective before it."""
     edges = []
     for cut in sorted(tagged.cuts):
         while cut - 1 in tagged.drops or not tagged.tokens[cut - 1][0].isalnum():
             cut -= 1
         edges.append(cut)
-    return [tagged.tokens[start:end] for start, end in pairwise([tagged.first, *edges, len(tagged.tokens)])]
+    return edges
+
+
+def _clauses(tagged: Tagged) -> list[list[str]]:
+    edges = [tagged.first, *clause_starts(tagged), len(tagged.tokens)]
+    return [tagged.tokens[start:end] for start, end in pairwise(edges)]
 
 
 def _untagged(tokens: list[str], context: list[str]) -> Tagged:

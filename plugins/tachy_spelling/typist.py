@@ -1,10 +1,10 @@
-"""Mistype correct sentences, in the styles and at the rates of real text."""
+"""Mistype correct sentences, in the styles and at the rates of real text, for training and for `tachy eval`."""
 
 import random
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from tachy import Edit
 from tachy_models.words import unaccent
@@ -63,9 +63,9 @@ class Typist:
             self._half_telex: 0.025,
         }
 
-    def mistype(self, text: str, *, chat: bool) -> Iterator[Edit]:
+    def mistype(self, text: str, *, chat: bool, styles: Sequence[str] = tuple(STYLES)) -> Iterator[Edit]:
         rng = self.rng
-        (style,) = rng.choices(list(STYLES), [shares[chat] for shares in STYLES.values()])
+        (style,) = rng.choices(styles, [STYLES[name][chat] for name in styles])
         words, done = list(_WORD.finditer(text)), 0
         for match, following in zip(words, [*words[1:], None], strict=False):
             start, end = match.span()

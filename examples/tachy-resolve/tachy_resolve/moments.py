@@ -1,0 +1,72 @@
+"""Dates and times: `7h tối mai`, `thứ sáu tuần sau`, `2/9`."""
+
+import re
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+
+from tachy_resolve.amounts import WORDS, read_amount
+
+_WORD = "|".join([*WORDS["digits"], WORDS["ten"], "mươi"])
+_NUMBER = rf"(?:\d{{1,2}}|(?:{_WORD})(?: (?:{_WORD})){{0,2}}\b)"
+_CLOCK, _DATE = (re.compile(rf"\b{WORDS['patterns'][name].format(number=_NUMBER)}") for name in ("clock", "date"))
+
+
+class _Phrase:
+    """Text from which each understood part is taken out."""
+
+    def __init__(self, text: str) -> None:
+        self.rest = text
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        match = pattern.search(self.rest)
+        self.rest = pattern.sub("|", self.rest, 1)
+        return match
+
+    def take_one(self, table: Mapping[str, int]) -> int | None:
+        match = self.take(re.compile(rf"\b(?:{'|'.join(table)})\b"))
+        return table[match[0]] if match else None
+
+
+def read_moment(text: str, now: datetime) -> str | None:
+    """An ISO 8601 date, time, or both. None unless all of the text is understood."""
+    phrase = _Phrase(text)
+    try:
+        weekday, week = phrase.take_one(WORDS["weekdays"]), phrase.take_one(WORDS["weeks"])
+        clock, day = phrase.take(_CLOCK), _day(phrase, weekday, week, now.date())
+        period = phrase.take_one(WORDS["periods"])
+        if set(re.findall(r"\w+", phrase.rest)) - set(WORDS["date_words"]):
+            return None
+        if not clock:
+            return day.isoformat() if day else None
+        moment = datetime.combine(day or now.date(), time(), now.tzinfo) + _since_midnight(clock, period)
+    except ValueError:
+        return None
+    return moment.isoformat(timespec="minutes") if day else f"{moment:%H:%M}"
+
+
+def _whole(text: str) -> int:
+    return int(str(read_amount(text)))
+
+
+def _day(phrase: _Phrase, weekday: int | None, week: int | None, today: date) -> date | None:
+    """A date or weekday that says no more is the next such one, today included."""
+    written, offset = phrase.take(_DATE), phrase.take_one(WORDS["days"])
+    if written:
+        day = date(int(written["year"] or today.year), _whole(written["month"]), _whole(written["day"]))
+        return day if written["year"] or day >= today else day.replace(year=today.year + 1)
+    if weekday is not None:
+        ahead = weekday - today.weekday()
+        return today + timedelta(ahead % 7 if week is None else ahead + 7 * week)
+    if week is not None:
+        raise ValueError("a week is not a day")
+    return None if offset is None else today + timedelta(offset)
+
+
+def _since_midnight(clock: re.Match[str], period: int | None) -> timedelta:
+    """One o'clock tonight is tomorrow."""
+    hour, minutes = _whole(clock["hour"]), 30 if clock["minute"] in WORDS["half"] else _whole(clock["minute"] or "0")
+    if hour > 24 or minutes > 59:
+        raise ValueError("not a time of day")
+    if period is not None and hour <= 12:
+        hour = period + (hour - period) % 12
+    return timedelta(hours=hour, minutes=-minutes if clock["before"] else minutes)

@@ -1,0 +1,1 @@
+"""Recipe for the sentence encoder that users' NLU models are built on."""

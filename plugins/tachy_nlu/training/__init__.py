@@ -1,0 +1,1 @@
+"""`tachy train nlu`, which needs no torch."""

@@ -1,0 +1,53 @@
+"""`tachy train nlu`."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from tachy import Config, Pipeline
+from tachy.options import config_options
+from tachy_batch.options import vocabulary_option
+from tachy_batch.terminal import show, warn
+from tachy_files import Layout
+from tachy_nlu.options import dataset_options
+
+FEW = 5
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), required=True, metavar="DIR")
+@click.option("--seed", default=0, show_default=True)
+@dataset_options
+@vocabulary_option
+@config_options
+def nlu(data: Path, output: Path, seed: int, layout: Layout, skip_bad: bool, config: Config) -> None:
+    """Learn intents and slots from DATA, and write the model to DIR.
+
+    DATA is a Rasa nlu.yml or a folder of them, JSON Lines, a table with text and intent columns,
+    or a folder with seq.in, seq.out and label.
+    """
+    from tachy_models import check_destination
+    from tachy_nlu.datasets import read_dataset
+
+    check_destination(output, "nlu")
+    dataset = read_dataset(data, layout, skip_bad=skip_bad)
+    for problem in dataset.problems:
+        warn(f"Skipped {problem}")
+    sizes = Counter(example.intent for example in dataset.examples)
+    entities = {slot.entity for example in dataset.examples for slot in example.slots}
+    warn(f"{sizes.total():,} examples, {len(sizes):,} intents, {len(entities):,} entities")
+    if few := sorted(intent for intent, size in sizes.items() if size < FEW):
+        warn(f"These intents have fewer than {FEW} examples: {', '.join(few[:10])}{', …' * (len(few) > 10)}")
+
+    from tachy_nlu.training.building import build
+
+    held_out = build(dataset, Pipeline(config, until="correct"), output, seed)
+    if held_out.accuracy is None:
+        show("There are too few examples for a held-out score.\n")
+    else:
+        show(f"Held-out intent accuracy: {held_out.accuracy:.1%} on {held_out.examples:,} examples\n")
+    if held_out.slot_f1 is not None:
+        show(f"Held-out slot F1: {held_out.slot_f1:.1%} after learning from {held_out.slot_examples:,} examples\n")
+    warn(f"Wrote {output}. Use it with --nlu {output}, or as `model` under [nlu] in tachy.toml.")

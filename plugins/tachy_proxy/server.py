@@ -1,0 +1,90 @@
+"""Start the server, in one process or several."""
+
+import base64
+import logging
+import os
+import pickle
+import secrets
+import socket
+import tempfile
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import uvicorn
+
+from tachy import Config, Pipeline, TachyError
+from tachy_proxy.settings import ServeSettings
+from tachy_upstream import UpstreamSettings
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+_HANDOVER = "TACHY_DEPLOYMENT"  # uvicorn's workers are new interpreters, and get their settings from here
+log = logging.getLogger("tachy")
+
+
+@dataclass(frozen=True)
+class Deployment:
+    config: Config
+    settings: ServeSettings
+    upstream: UpstreamSettings | None
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+
+def run(deployment: Deployment) -> None:
+    settings = deployment.settings
+    _check(deployment)
+    with tempfile.TemporaryDirectory(prefix="tachy-metrics-") as metrics:
+        app: ASGIApp | str = f"{__name__}:{worker_app.__name__}"
+        if settings.workers > 1:
+            Pipeline(deployment.config, nlu=not deployment.upstream)  # uvicorn would restart a failing worker for ever
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+            os.environ[_HANDOVER] = base64.b64encode(pickle.dumps(deployment)).decode()
+        else:
+            app = _app(deployment)
+        uvicorn.run(
+            app,
+            factory=settings.workers > 1,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            log_level="warning",
+            access_log=False,  # a URL may hold a token or a message
+            server_header=False,
+            ws_max_size=settings.max_body,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=60,
+        )
+
+
+def _check(deployment: Deployment) -> None:
+    settings = deployment.settings
+    if deployment.upstream:
+        if not deployment.upstream.url:
+            raise TachyError("[upstream] needs a `url`; set it, or give --upstream")
+        deployment.upstream.full_mapping()
+    try:
+        family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        raise TachyError(f"cannot listen on {settings.host}:{settings.port}: {error.strerror}") from error
+    if settings.redis:
+        import redis
+
+        try:
+            with redis.Redis.from_url(settings.redis, socket_timeout=5) as server:
+                server.ping()
+        except (redis.RedisError, ValueError) as error:
+            raise TachyError(f"cannot use Redis: {error}") from error
+
+
+def worker_app() -> "ASGIApp":
+    return _app(pickle.loads(base64.b64decode(os.environ[_HANDOVER])))
+
+
+def _app(deployment: Deployment) -> "ASGIApp":
+    from tachy_proxy.app import build_app
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(logging.INFO)
+    return build_app(deployment)

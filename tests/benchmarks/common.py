@@ -1,0 +1,69 @@
+"""What the benchmarks share. Each is a script, and prints Markdown tables."""
+
+import importlib.util
+import random
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+sys.path += [str(ROOT / "models"), str(ROOT / "tests/proxy")]
+
+from training import sources  # noqa: E402
+
+TACHY = [sys.executable, "-m", "tachy"]
+
+
+def messages():
+    """The written messages in a fixed random order. All differ, so that none flatters a cache."""
+    rows = [row for row in sources.written_rows() if "context" not in row]
+    return random.Random(0).sample(rows, len(rows))
+
+
+def scorer():
+    """`score.py`, from beside the data folder that the command line names."""
+    if len(sys.argv) < 2:
+        sys.exit(f"usage: {sys.argv[0]} DATA")
+    spec = importlib.util.spec_from_file_location("score", Path(sys.argv[1]).parent / "bench/score.py")
+    module, sys.dont_write_bytecode = importlib.util.module_from_spec(spec), True
+    spec.loader.exec_module(module)
+    return module
+
+
+def table(header, rows):
+    print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}", flush=True)
+    for row in rows:
+        cells = (
+            f"{cell:,.0f}"
+            if isinstance(cell, float) and cell >= 1000
+            else f"{cell:.2f}"
+            if isinstance(cell, float)
+            else cell
+            for cell in row
+        )
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def calibration_error(pairs):
+    """Expected calibration error over ten equal bins of (confidence, is right)."""
+    gaps = [0.0] * 10
+    for confidence, right in pairs:
+        gaps[min(int(confidence * 10), 9)] += confidence - right
+    return f"{sum(map(abs, gaps)) / len(pairs):.3f}"
+
+
+def symspell(data=None):
+    """symspellpy alone, with the corpus's syllable counts, or else those of the written messages."""
+    from collections import Counter
+
+    from symspellpy import SymSpell, Verbosity
+
+    written = Counter(word for row in messages() for word in row["text"].lower().split() if word.isalpha())
+    counts = (
+        {row[0]: int(row[1]) for row in sources.lexicon(data, "syllable_freq") if int(row[1]) >= 20}
+        if data
+        else written
+    )
+    index = SymSpell(max_dictionary_edit_distance=2)
+    for word, count in counts.items():
+        index.create_dictionary_entry(word, count)
+    return lambda word: index.lookup(word.lower(), Verbosity.TOP, include_unknown=True)[0].term

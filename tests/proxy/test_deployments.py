@@ -1,0 +1,154 @@
+import json
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import aiohttp
+import pytest
+from aiohttp import web
+from servers import Proxy, free_port, is_listening, wait_until
+
+DEMO = "tim ve tau ddi Hue roi xem thoi tiet o do"
+MASK = Path(__file__).parents[2] / "examples/tachy-mask/tachy_mask/__init__.py"
+FRAGILE = """
+from tachy import hookimpl
+
+@hookimpl
+def protect(message):
+    assert "boom" not in message.text, message.text
+"""
+
+
+def test_with_no_upstream_the_built_in_nlu_answers_behind_the_token():
+    with Proxy(TACHY_TOKEN="key") as proxy:
+        assert [proxy(path, {"text": DEMO}).status for path in ("/model/parse", "/v1/parse?token=x")] == [401, 401]
+        assert [proxy(path).status for path in ("/health", "/playground", "/metrics", "/other")] == [200, 200, 401, 404]
+        reply = proxy("/model/parse", {"text": DEMO, "token": "key"}).json
+        assert (reply["intent"]["name"], reply["entities"][-1]["value"]) == ("transport_ticket", "Huế")
+        assert proxy("/model/parse?token=key", {"text": ""}).json["intent"]["name"] == "nlu_fallback"
+        assert len(proxy("/v1/parse", {"text": [DEMO] * 20}, {"Authorization": "Bearer key"}).json) == 20
+        assert proxy("/v1/parse?token=key", {"text": "a" * 2001}).status == 422
+
+
+def test_joined_intents_context_and_a_failing_plugin(upstream, bot, write):
+    write("fragile.py", FRAGILE)
+    config = write(
+        "t.toml", 'plugin_paths = ["fragile.py"]\n[serve]\njoin_intents = true\ncontext_turns = 2\nmax_senders = 2'
+    )
+    with Proxy("--upstream", upstream.url, "--config", config) as proxy:
+        assert proxy("/model/parse", {"text": DEMO}).json["intent"]["name"] == "tìm+xem"
+
+        def follow_up(sender, others=()):
+            for name in (sender, *others):
+                proxy.say(name, "tìm khách sạn ở Vinh")
+            return proxy.say(sender, "ở đó có mưa không").json[0]["text"].split()[1]
+
+        assert [follow_up(sender) for sender in ("an", "default", None, "")] == ["Vinh", "đó", "đó", "đó"]
+        assert follow_up("crowded out", ["b", "c"]) == "đó"
+        assert proxy.say("a", f"boom {DEMO}").json[0]["text"] == f"boom {DEMO}"
+        assert ("fragile" in proxy.log, "boom" in proxy.log) == (True, False)
+
+
+def test_a_required_plugin_sees_all_that_is_sent_or_nothing_is(upstream, bot, write):
+    folder = write("plugins/mask.py", MASK.read_text("utf-8")).parent
+    with Proxy("--upstream", upstream.url, "--plugins-dir", folder) as proxy:
+        reply = proxy("/model/parse/", {"text": "goi so 0912 345 678"}).json
+        assert [reply["entities"][0][key] for key in ("start", "end", "value")] == [7, 19, "0912 345 678"]
+        proxy.say("a", "hủy đơn")
+        assert proxy.say("a", "so 0912345678").json[0]["text"] == "so 0900000001"
+        assert proxy("/model/parse", {"text": "0912345678 " * 200}).status == 503
+        assert "345" not in str(bot.sent("text") + bot.sent("message"))
+
+
+def test_shadow_mode_changes_nothing_and_records_what_it_would(upstream, bot, tmp_path):
+    with Proxy("--upstream", upstream.url, "--shadow", "--shadow-log", log := tmp_path / "shadow.jsonl") as proxy:
+        assert "tachy" not in proxy("/model/parse", {"text": DEMO}).json
+        proxy.say("a", DEMO)
+        proxy.say("a", "bật đèn")
+        assert (bot.sent("text"), bot.sent("message")) == ([DEMO], [DEMO, "bật đèn"])
+        assert proxy.metric("split_messages_total") == 2
+    assert [len(json.loads(line)["queries"]) for line in log.read_text("utf-8").splitlines()] == [2, 2]
+    assert log.stat().st_mode & 0o077 == 0
+
+
+def test_a_hosted_nlus_token_is_lent_only_to_those_with_ours(upstream, bot, write):
+    async def wit(request):
+        return web.json_response({"intents": [{"name": request.headers.get("Authorization"), "confidence": 1}]})
+
+    upstream.handler, config = wit, write("t.toml", f'[upstream]\nurl = "{upstream.url}"\npreset = "wit"')
+    with Proxy("--config", config, TACHY_UPSTREAM_TOKEN="wit") as proxy:
+        assert proxy("/model/parse", {"text": "a"}).json["intent"]["name"] == "nlu_fallback"
+        assert proxy("/model/parse?token=own", {"text": "a"}).json["intent"]["name"] == "Bearer own"
+        assert proxy("/apps").status == 404
+    with Proxy("--config", config, TACHY_UPSTREAM_TOKEN="wit", TACHY_TOKEN="key") as proxy:
+        assert proxy("/model/parse?token=key", {"text": "a"}).json["intent"]["name"] == "Bearer wit"
+
+
+def test_a_loop_is_detected(upstream, bot):
+    port = free_port()
+    with Proxy("--upstream", f"http://127.0.0.1:{port}", port=port) as proxy:
+        replies = [proxy("/model/parse", {"text": "a"}), proxy.say("a", "b"), proxy("/status"), proxy("/health")]
+        assert [reply.status >= 500 for reply in replies] == [True] * 4
+
+    async def forward(request):  # as Rasa does, with no headers
+        body = await request.json() if request.can_read_body else {}
+        async with aiohttp.request("POST", f"http://127.0.0.1:{port}/model/parse", json=body) as reply:
+            return web.json_response(await reply.json())
+
+    upstream.handler = forward
+    with Proxy("--upstream", upstream.url, port=port) as proxy:
+        assert "back to tachy" in proxy("/model/parse", {"text": "a"}).json["error"]
+
+
+def test_sigterm_finishes_the_turns_under_way(upstream, bot):
+    bot.delay = 0.4
+    with Proxy("--upstream", upstream.url) as proxy, ThreadPoolExecutor() as pool:
+        answer = pool.submit(proxy.say, "a", DEMO)
+        wait_until(lambda: bot.sent("message"))
+        proxy.process.terminate()
+        assert len(answer.result().json) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--upstream", "http://127.0.0.1:{free}", "--workers", "2"], "give --redis"),
+        (["--upstream", "localhost:5005"], "must be like http://"),
+        (["--redis", "redis://127.0.0.1:{free}"], "cannot use Redis"),
+        (["--port", "{taken}"], "cannot listen"),
+        (["--shadow"], "needs an --upstream"),
+    ],
+)
+def test_start_up_names_what_is_wrong(tachy, upstream, arguments, message):
+    done = tachy(
+        "serve", "--port", free_port(), *(one.format(free=free_port(), taken=upstream.port) for one in arguments)
+    )
+    assert done.returncode
+    assert message in done.err
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="needs redis-server")
+def test_replicas_and_workers_share_locks_and_context_in_redis(upstream, bot, write, tmp_path):
+    import redis
+
+    port, config = free_port(), write("t.toml", "[serve]\ncontext_turns = 1")
+    options = ["--upstream", upstream.url, "--config", config, "--redis", f"redis://127.0.0.1:{port}"]
+    server = subprocess.Popen(["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""], cwd=tmp_path)
+    try:
+        wait_until(lambda: is_listening(port))
+        with Proxy(*options) as one, Proxy(*options, "--workers", 2) as two, ThreadPoolExecutor() as pool:
+            two.say("an", "tìm khách sạn ở Vinh")
+            assert one.say("an", "ở đó có mưa không").json[0]["text"] == "ở Vinh có mưa không"
+            bot.reset()
+            bot.delay = 0.03
+            list(pool.map(lambda n: (one, two)[n % 2].say("an", f"bật đèn số {n} rồi tắt quạt số {n}"), range(6)))
+            numbers = [text[-1] for text in bot.sent("message")]
+            assert (numbers[::2], len(numbers)) == (numbers[1::2], 12)
+            assert two.metric("messages_total") == 4
+            with redis.Redis("127.0.0.1", port) as store:
+                assert [store.ttl(key) > 0 for key in store.scan_iter()] == [True]
+            server.kill()
+            assert (one.say("an", "bật đèn").status, len(bot.sent("message"))) == (503, 12)
+    finally:
+        server.kill()
