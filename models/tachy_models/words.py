@@ -24,12 +24,16 @@ SHAPES = 9
 
 def fold(word: str) -> str:
     """Lower-case a word and move its tone mark to the end, so that `Hoà` and `hòa` are equal."""
+    if word.isascii():
+        return word.lower()
     letters = unicodedata.normalize("NFD", word.lower())
     return unicodedata.normalize("NFC", _TONE_MARK.sub("", letters)) + "".join(_TONE_MARK.findall(letters))
 
 
 def unaccent(text: str) -> str:
     """Remove every diacritic."""
+    if text.isascii():
+        return text
     return _ANY_MARK.sub("", unicodedata.normalize("NFD", text)).replace("đ", "d").replace("Đ", "D")
 
 

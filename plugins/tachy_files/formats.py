@@ -28,13 +28,13 @@ def format_of(path: Path) -> str | None:
 
 
 def find_files(folder: Path) -> list[Path]:
-    """The files of known formats below a folder, without hidden ones and Excel's lock files."""
+    """The files of known formats below a folder, without hidden ones, Excel's lock files, and `.json`, which is seldom lines."""
     visible = (
         path
         for path in sorted(folder.rglob("*"))
         if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
-    return [path for path in visible if format_of(path) and path.is_file()]
+    return [path for path in visible if format_of(path) and path.is_file() and ".json" not in path.suffixes]
 
 
 @contextmanager

@@ -20,7 +20,7 @@ class SegmentPlugin:
 
     @hookimpl
     def prepare(self, query: Query) -> Iterator[Edit]:
-        text, at = query.text, 0
+        text, at = query.text.encode(errors="replace").decode(), 0  # underthesea fails on half an emoji
         for word in self._word_tokenize(text, use_token_normalize=False):
             for index, syllable in enumerate(word.split(" ")):
                 start = text.find(syllable, at)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from tachy_models.words import unaccent
@@ -60,20 +61,26 @@ class CandidateFinder:
                 short, meaning, chance = line.split("\t")
                 self.short_forms[short].append((meaning, float(chance)))
 
-    def find(self, word: str) -> list[Candidate]:
-        """Candidates for a lower-case word, each with its likeliest explanation in every class."""
+    def find(self, word: str, *, slips: bool = True) -> list[Candidate]:
+        """Candidates for a lower-case word, each with its likeliest explanation in every class.
+
+        Without `slips`, wrong letters and missing spaces are not looked for, which saves most of the time.
+        """
         typed = Syllable.parse(word)
         found = list(self._meanings(word))
         if len(word) <= LONGEST_WORD:
-            found += self._with_marks(typed) if len(word) == 1 and word.isascii() else self._respellings(word, typed)
-            found += self._halves(word, typed)
+            is_letter = len(word) == 1 and word.isascii()
+            found += self._with_marks(typed) if is_letter else self._respellings(word, typed)
+            if slips and word.isalpha() and not is_letter:
+                found += chain(self._confused(typed), self._mistyped(typed), self._mistyped_telex(word, typed))
+                found += self._halves(word, typed)
         found += self._unstretched(word, typed)
         best: dict[tuple[str, int], Candidate] = {}
         for candidate in sorted(found, key=lambda candidate: candidate.chance):
             if self._is_change(word, typed, candidate):
                 risky = word in DOUBTFUL_NEGATIONS or (candidate.text in DOUBTFUL_NEGATIONS and not word.isascii())
-                chance = candidate.chance * (RELUCTANCE if risky else 1)
-                best[candidate.text, candidate.source] = candidate._replace(chance=chance)
+                text, chance, source = candidate
+                best[text, source] = Candidate(text, chance * RELUCTANCE, source) if risky else candidate
         return list(best.values())
 
     def find_in_mixed_case(self, token: str) -> Iterator[Candidate]:
@@ -95,8 +102,9 @@ class CandidateFinder:
         if Syllable.parse(candidate.text).ending_in("i") == typed.ending_in("i"):
             return False
         listed = word in self.short_forms and candidate.source == Source.TEENCODE
-        only_marks = unaccent(candidate.text) == unaccent(word) and (word.isascii() or word not in self._spellings)
-        return listed or only_marks or not _is_negative(candidate.text)
+        if listed or not _is_negative(candidate.text):
+            return True
+        return unaccent(candidate.text) == unaccent(word) and (word.isascii() or word not in self._spellings)
 
     def _meanings(self, word: str) -> Iterator[Candidate]:
         for meaning, chance in self.short_forms.get(word, ()):
@@ -112,10 +120,6 @@ class CandidateFinder:
                     # Someone whose keys are left in often skips a mark.
                     chance = min(diacritics_chance(syllable, decoded) * 10, 1.0)
                     yield Candidate(text, chance, _SOURCE_OF_METHOD[method])
-        if word.isalpha():
-            yield from self._confused(typed)
-            yield from self._mistyped(typed)
-            yield from self._mistyped_telex(word, typed)
 
     def _with_marks(self, typed: Syllable) -> Iterator[Candidate]:
         for text, syllable in self._same_letters(typed.letters):
@@ -148,7 +152,7 @@ class CandidateFinder:
 
     def _halves(self, word: str, typed: Syllable) -> Iterator[Candidate]:
         """Two syllables with the space between them left out."""
-        for at in range(1, len(word)) if not typed.is_valid and word.isalpha() else ():
+        for at in range(1, len(word)) if not typed.is_valid else ():
             for left in self._as_syllable(word[:at], word.isascii()):
                 for right in self._as_syllable(word[at:], word.isascii()):
                     text = f"{left} {right}"

@@ -15,7 +15,7 @@ from tachy_spelling.ranking import doubtful, ranker_inputs
 from tachy_spelling.readings import Reader
 from tachy_spelling.scanning import Sentence, scan
 from tachy_spelling.settings import SpellingSettings
-from tachy_spelling.styles import KINDS
+from tachy_spelling.styles import KINDS, Source
 from tachy_spelling.syllables import match_case
 from tachy_spelling.vocabulary import Vocabulary
 from tachy_spelling.vocabulary_files import read_entries
@@ -29,7 +29,7 @@ class Corrector:
     def __init__(self, settings: SpellingSettings) -> None:
         folder = ModelFolder("spelling", settings.model)
         self._settings = settings
-        self._reader = Reader.open(folder, settings.disable)
+        self._reader = Reader.open(folder)
         self._ranker = folder.session("ranker.onnx")
         self._is_negation = np.array([word in NEGATIONS for word in self._reader.lexicon.words])
         self._vocabulary: Vocabulary | None = None
@@ -58,8 +58,11 @@ class Corrector:
             for index, unit, text, source, confidence in self._choices(lattice):
                 number, sentence = batch[index]
                 start, end = sentence.spans[unit]
-                replacement = match_case(sentence.readings[unit].texts[text], sentence.text[start:end])
-                edits[number].append(Edit(start, end, replacement, KINDS[source], round(confidence, 3)))
+                typed = sentence.text[start:end]
+                replacement = match_case(sentence.readings[unit].texts[text], typed)
+                kind = "diacritics" if source == Source.MARKS and typed.isascii() else KINDS[source]
+                if kind not in self._settings.disable:
+                    edits[number].append(Edit(start, end, replacement, kind, round(confidence, 3)))
         return list(map(self._conventions.follow, texts, edits))
 
     def _rank(self, lattice: Lattice) -> None:

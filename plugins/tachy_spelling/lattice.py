@@ -63,11 +63,12 @@ def decode(sentences: Sequence[Sequence[Readings]], reader: Reader) -> Lattice:
     rates[styles[:, -1] > ENGLISH, 2:] = 0
     rates[:, :2] += 1e-9  # leaving a word alone is always possible
     cell = position * rates.shape[1]
-    weight = rows["chance"] * rates.take(cell + rows["source"])
-    weight += rows["other_chance"] * rates.take(cell + rows["other_source"])
+    other = rows["other_chance"] * rates.take(cell + rows["other_source"])
+    weight = rows["chance"] * rates.take(cell + rows["source"]) + other
 
     kept = _shortlist(rows, position, weight, reader.ngrams)
     rows, position, weight = rows[kept], position[kept], weight[kept]
+    rows["source"] = np.where(2 * other[kept] > weight, rows["other_source"], rows["source"])  # the likelier one
     starts = _starts(position)
     if len(rows) > len(units):
         probability = _posteriors(rows, position, starts, weight, reader.ngrams)

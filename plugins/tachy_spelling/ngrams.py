@@ -4,7 +4,9 @@ Bigrams are expanded into a dense table of one-byte costs. Trigrams sit in a has
 four 16-bit slots a bucket, each a fingerprint and a cost; about 0.4% of absent ones are mistaken for present.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -48,6 +50,11 @@ class Ngrams:
         """P(second | first)."""
         probability: Floats = _BIGRAM_PROBABILITY.take(self._bigram.take(first * self.size + second))
         return probability
+
+    def along(self, words: Sequence[int]) -> float:
+        """P(the later words | the first), by bigrams. It is for one short phrase, where arrays would be slower."""
+        cost = sum(self._bigram.item(first * self.size + second) for first, second in pairwise(words))
+        return math.exp(-BIGRAM_STEP * cost)
 
     def trigram(self, first: Ids, second: Ids, third: Ids) -> tuple[Floats, NDArray[np.bool_]]:
         """P(third | first, second), and whether the table lists that trigram."""

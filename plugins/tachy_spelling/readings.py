@@ -1,6 +1,8 @@
 """The ways to read each typed word, as arrays that the decoder can join and score at once."""
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from array import array
+from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -13,7 +15,7 @@ from tachy_models import ModelFolder
 from tachy_models.words import is_word
 from tachy_spelling.candidates import Candidate, CandidateFinder
 from tachy_spelling.lexicon import CLASSES, Lexicon
-from tachy_spelling.ngrams import Floats, Ngrams
+from tachy_spelling.ngrams import Ngrams
 from tachy_spelling.slips import KEYS, habit
 from tachy_spelling.styles import STYLES, Source, class_rates
 
@@ -36,6 +38,7 @@ MOST_READINGS = 48
 COMMON_WORD = 3e-6
 CACHED_WORDS = 20_000
 CACHED_LENGTH = 40
+_NO_EVIDENCE = np.zeros(STYLES + 1).tobytes()
 
 
 class Latitude(IntEnum):
@@ -77,13 +80,11 @@ class Readings(NamedTuple):
 class Reader:
     """Looks common words up in `table`, which holds what `search` gave when the model was built."""
 
-    def __init__(
-        self, lexicon: Lexicon, ngrams: Ngrams, table: Mapping[str, NDArray[Any]] | None, rates: Floats
-    ) -> None:
-        self.lexicon, self.ngrams, self.rates = lexicon, ngrams, rates
+    def __init__(self, lexicon: Lexicon, ngrams: Ngrams, table: Mapping[str, NDArray[Any]] | None) -> None:
+        self.lexicon, self.ngrams, self.rates = lexicon, ngrams, class_rates()
         self.finder = CandidateFinder(lexicon.spellings)
-        self._all_rates = class_rates()
-        self._best_rates = self._all_rates.max(0)
+        self._best_rates = self.rates.max(0)
+        self._best_rate: list[float] = self._best_rates.tolist()
         self._capitals = np.array(lexicon.capitals).clip(min=0.002)
         self._id_of = lru_cache(CACHED_WORDS)(lexicon.id_of)
         self._cached = lru_cache(CACHED_WORDS)(self._read)
@@ -94,17 +95,17 @@ class Reader:
             self._listed = dict(zip(self._texts, pairwise(starts), strict=False))
 
     @classmethod
-    def open(cls, folder: ModelFolder, disabled: Collection[str] = ()) -> "Reader":
+    def open(cls, folder: ModelFolder) -> "Reader":
         lexicon, ngrams = Lexicon(folder.json("lexicon.json")), Ngrams(folder.arrays("ngrams.npz"))
-        return cls(lexicon, ngrams, folder.arrays("readings.npz"), class_rates(disabled))
+        return cls(lexicon, ngrams, folder.arrays("readings.npz"))
 
     def read(self, token: str, latitude: Latitude = Latitude.FREE) -> Readings:
         return self._cached(token, latitude) if len(token) <= CACHED_LENGTH else self._cached("0_", Latitude.LOCKED)
 
-    def search(self, token: str) -> tuple[Rows, list[str]]:
+    def search(self, token: str, *, slips: bool = True) -> tuple[Rows, list[str]]:
         """The token as typed, and its likeliest other readings."""
         word = token.lower()
-        candidates = self.finder.find(word) if word[0].isalpha() and word.isalnum() else []
+        candidates = self.finder.find(word, slips=slips) if word[0].isalpha() and word.isalnum() else []
         rows, texts = self.rows_of([self._as_typed(token), *candidates])
         rows["chance"][rows["source"] == Source.KEYBOARD] *= self.habit(word)
         promise = rows["chance"] * self._best_rates[rows["source"]] * self.ngrams.unigram[rows["head"]] ** 0.5
@@ -121,10 +122,10 @@ class Reader:
             by_text.setdefault(candidate.text, []).append(candidate)
         rows = []
         for number, (text, explanations) in enumerate(by_text.items()):
-            explanations.sort(key=lambda one: -one.chance * self._best_rates[one.source])
+            explanations.sort(key=lambda one: -one.chance * self._best_rate[one.source])
             first, second = [*explanations, Candidate(text, 0.0, Source.PLAIN)][:2]
             ids = [self._id_of(word) for word in text.split(" ")]
-            inner = self.ngrams.bigram(np.array(ids[:-1]), np.array(ids[1:])).prod() if len(ids) > 1 else 1.0
+            inner = self.ngrams.along(ids) if len(ids) > 1 else 1.0
             words = (ids[0], ids[-1], ids[-2] if len(ids) > 1 else -1)
             rows.append((first.chance * inner, second.chance * inner, number, *words, first.source, second.source))
         return np.array(rows, dtype=ROW), list(by_text)
@@ -140,14 +141,15 @@ class Reader:
         return self.pack(*self.rows_of(candidates), f"{left} {right}")
 
     def pack(self, rows: Rows, texts: Sequence[str], token: str, *, informative: bool = True) -> Readings:
-        evidence = np.zeros(STYLES + 1)
-        unigram = self.ngrams.unigram[rows["head"]]
-        if informative:
-            weights = self._all_rates[:, rows["source"]] * rows["chance"]
-            weights += self._all_rates[:, rows["other_source"]] * rows["other_chance"]
-            evidence = np.log(np.append(weights @ unigram, self.lexicon.english_probability(token.lower())) + 1e-12)
-        is_common = bool(unigram[0] * rows["chance"][0] > COMMON_WORD) and token.lower() in self.lexicon.spellings
-        return Readings(rows.tobytes(), len(rows), evidence.tobytes(), texts, is_common or not informative)
+        if not informative:
+            return Readings(rows.tobytes(), len(rows), _NO_EVIDENCE, texts, is_common=True)
+        word, unigram = token.lower(), self.ngrams.unigram.take(rows["head"])
+        mass = np.bincount(rows["source"], rows["chance"] * unigram, self.rates.shape[1])
+        mass += np.bincount(rows["other_source"], rows["other_chance"] * unigram, len(mass))
+        likelihoods = [*(self.rates @ mass).tolist(), self.lexicon.english_probability(word)]
+        evidence = array("d", [math.log(likelihood + 1e-12) for likelihood in likelihoods])
+        is_common = word in self.lexicon.spellings and unigram.item(0) * rows.item(0)[0] > COMMON_WORD
+        return Readings(rows.tobytes(), len(rows), evidence.tobytes(), texts, is_common)
 
     def _likeliest(self, token: str) -> list[Candidate]:
         readings = self.read(token)
@@ -175,7 +177,7 @@ class Reader:
                 rows = rows.copy()
                 rows["head"][0] = rows["tail"][0] = self._id_of(token)
         else:
-            rows, texts = self.search(token)
+            rows, texts = self.search(token, slips=latitude is Latitude.FREE)
         if latitude is Latitude.FREE:
             return self.pack(rows, texts, token)
         rows = self._for_name(rows, word, latitude)
@@ -187,7 +189,7 @@ class Reader:
         is_unknown = word not in self.lexicon.spellings and word not in self.lexicon.foreign
         if not word.isascii() and (is_unknown or latitude is Latitude.CAPITALISED):
             allowed = [*allowed, Source.MARKS]
-        keep = np.isin(rows["source"], allowed)
+        keep = np.array([source in allowed for source in rows["source"].tolist()])
         keep[0] = True
         rows = rows[keep]
         capitals = np.where(rows["head"] < len(CLASSES), 1.0, self._capitals[rows["head"]])

@@ -1,7 +1,7 @@
 """The error model: the chance that one syllable comes out as another."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from tachy_models.words import unaccent
 from tachy_spelling.language import table
@@ -53,6 +53,7 @@ def habit(frequency: float) -> float:
     return float(min(max((frequency / rule["usual"]) ** rule["power"], rule["least"]), rule["most"]))
 
 
+@lru_cache(5000)  # the tones of one syllable share it
 def key_slip(meant: str, typed: str) -> tuple[float, float]:
     """For letters that are one key apart: the chance of that slip, and of the marks on the other letters."""
     a, b = unaccent(meant), unaccent(typed)

@@ -1,6 +1,5 @@
 """Ways of typing. How the rest of a sentence was typed is evidence about each word in it."""
 
-from collections.abc import Collection
 from enum import IntEnum
 
 import numpy as np
@@ -54,11 +53,11 @@ ENGLISH_SHARE = 0.02
 LOG_SHARES = np.log([*(style["share"] for style in _STYLES.values()), ENGLISH_SHARE])
 
 
-def class_rates(disabled: Collection[str] = ()) -> Floats:
-    """A row for each style and a column for each class of reading. A disabled kind has rate 0."""
+def class_rates() -> Floats:
+    """A row for each style and a column for each class of reading."""
     rates = np.array(
         [
-            [(kind not in disabled) * style.get(rate, 1.0) for kind, rate in _KIND_AND_RATE.values()]
+            [style.get(rate, 1.0) for _, rate in _KIND_AND_RATE.values()]
             for style in _STYLES.values()
         ]
     )

@@ -22,11 +22,11 @@ class Syllable(NamedTuple):
     letters: str
     tone: str
 
-    @classmethod
-    def parse(cls, word: str) -> "Syllable":
+    @staticmethod
+    def parse(word: str) -> "Syllable":
         folded = fold(word)
         letters = folded.rstrip(TONES)
-        return cls(letters, folded[len(letters) :])
+        return Syllable(letters, folded[len(letters) :])
 
     @property
     def is_valid(self) -> bool:

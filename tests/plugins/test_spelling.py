@@ -21,7 +21,7 @@ FIXES = [
     ("keyboard", "tôi muốn đổi mật khẩy", "tôi muốn đổi mật khẩu"),
     ("keyboard", "kiểm tra tài kohản giúp tôi", "kiểm tra tài khoản giúp tôi"),
     ("keyboard", "giao hàng trogn ngày", "giao hàng trong ngày"),
-    ("keyboard", "tôi muốn thanh toánn hóa đơn", "tôi muốn thanh toán hóa đơn"),
+    ("stretched", "tôi muốn tthanh toán hóa đơn", "tôi muốn thanh toán hóa đơn"),
     ("spacing", "cảmơn bạn nhiều", "cảm ơn bạn nhiều"),
     ("spacing", "tôi kh ông nhận được hàng", "tôi không nhận được hàng"),
     ("spacing", "gửi cho Lan vàHuy", "gửi cho Lan và Huy"),
@@ -96,7 +96,7 @@ def test_an_unaccented_name_is_not_guessed_at(pipeline):
     ("typed", "negations"),
     [
         ("khong giao nua", 1),
-        ("ko huy, chua can", 2),
+        ("ko phai, toi chua nhan duoc", 2),
         ("không gian quán đẹp", 1),
         ("canh chua cá lóc", 0),
         ("đừng xe lại", 1),

@@ -34,9 +34,9 @@ def test_listed_words_are_protected(pipeline, fitted):
 
 
 def test_its_phrases_are_preferred(pipeline, fitted):
-    clean = fitted("sentences.txt", "áo thun cotton cổ tròn\ncho một phần bò lá lốt\nvải đũi mát không\n")
+    clean = fitted("sentences.txt", "áo thun cotton cổ tròn\ncho một phần bò lá lốt\ngói Bạn Hiền Vàng\n")
     assert clean("ao thun cotom") == "áo thun cotton"
-    assert clean("co vai dui khong") == "có vải đũi không" != pipeline.clean("co vai dui khong")
+    assert clean("mua goi ban hien vang") == "mua gói bạn hiền vàng" != pipeline.clean("mua goi ban hien vang")
     assert clean("tôi muốn hủy đơn") == "tôi muốn hủy đơn"
 
 

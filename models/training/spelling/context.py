@@ -28,7 +28,7 @@ RIVALS = 10
 RIVAL_WEIGHT, PEAK_RATE = 3, 3e-3
 # Steps and register mix. The small registers come late, so that they are not learned by heart.
 PHASES = (
-    (54_000, {"formal": 0.88, "everyday": 0.1, "spoken": 0.008, "chat": 0.01, "reports": 0.002}),
+    (42_000, {"formal": 0.88, "everyday": 0.1, "spoken": 0.008, "chat": 0.01, "reports": 0.002}),
     (4_500, {"formal": 0.76, "everyday": 0.1, "spoken": 0.06, "chat": 0.06, "reports": 0.02}),
     (1_500, {"formal": 0.56, "everyday": 0.1, "spoken": 0.15, "chat": 0.15, "reports": 0.04}),
 )

@@ -8,7 +8,6 @@ from tachy_models import write_folder
 from tachy_spelling.lexicon import Lexicon
 from tachy_spelling.ngrams import Ngrams
 from tachy_spelling.readings import Reader
-from tachy_spelling.styles import class_rates
 from tachy_train.export import to_onnx
 from training.spelling.context import context_words, train_context
 from training.spelling.ranker import Ranker, draw_examples, fit_ranker
@@ -25,8 +24,8 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     lexicon = Lexicon(content)
     partial, whole = ngram_arrays(registers, lexicon)
 
-    readings = reading_arrays(Reader(lexicon, Ngrams(whole), None, class_rates()))
-    examples = draw_examples(registers, Reader(lexicon, Ngrams(partial), readings, class_rates()), seed)
+    readings = reading_arrays(Reader(lexicon, Ngrams(whole), None))
+    examples = draw_examples(registers, Reader(lexicon, Ngrams(partial), readings), seed)
     torch.manual_seed(seed)
     ranker = Ranker(context, syllables, content["words"], examples)
     fit_ranker(ranker, examples)
