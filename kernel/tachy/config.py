@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -76,12 +77,14 @@ class Config:
 
     def settings_for(self, plugin: str, schema: type | None) -> Any:
         """A plugin's table as an instance of its `Settings` dataclass."""
-        table = self._table(plugin)
+        table = dict(self._table(plugin))
         valid = [field.name for field in dataclasses.fields(schema)] if schema else []
         for key in table:
             if key not in valid:
                 raise unknown(f"[{plugin}] setting", key, valid)
             choices = _choices(get_type_hints(schema)[key])
+            if choices and isinstance(table[key], str):
+                table[key] = unicodedata.normalize("NFC", table[key])  # some keyboards type marks apart
             for value in table[key] if isinstance(table[key], list | tuple) else [table[key]]:
                 if choices and value not in choices:
                     raise unknown(f"[{plugin}] {key}", value, map(str, choices))

@@ -151,7 +151,9 @@ class Pipeline:
         messages = self._admit(texts, earlier, stages)
         self._chain.run([message for message in messages if not message.failures], stages, trace=trace)
         for message in messages:
-            yield report(_released(message, earlier), trace=trace)
+            result = report(_released(message, earlier), trace=trace)
+            message.queries = []  # they point back at it, and only the slow cycle collector would free them
+            yield result
 
     def _admit(self, texts: list[str], earlier: list[Message], stages: Sequence[Stage]) -> list[Message]:
         """A message for each text. One past the length limit has that as its failure, and must not be run."""

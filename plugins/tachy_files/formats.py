@@ -28,7 +28,7 @@ def format_of(path: Path) -> str | None:
 
 
 def find_files(folder: Path) -> list[Path]:
-    """The files of known formats below a folder, without hidden ones, Excel's lock files, and `.json`, which is seldom lines."""
+    """The files of known formats below a folder, but not hidden ones, Excel's lock files, or `.json`."""
     visible = (
         path
         for path in sorted(folder.rglob("*"))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,10 +55,15 @@ class Dataset:
     lookups: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     regexes: list[tuple[str, str]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    _spellings: dict[str, str] = field(default_factory=dict)
 
     def add(self, place: str, text: str, intent: str, slots: list[Slot]) -> None:
-        if not text.strip() or not intent.strip():
+        intent = unicodedata.normalize("NFC", intent.strip())
+        usual = self._spellings.setdefault(unicodedata.normalize("NFKC", intent).casefold().rstrip("."), intent)
+        if not text.strip() or not intent:
             self.problems.append(f"{place}: it has no {'intent' if text.strip() else 'text'}")
+        elif intent != usual:
+            self.problems.append(f"{place}: its intent {intent!r} is spelled {usual!r} in an earlier row")
         elif len(text) > MAX_PARSE_LENGTH:
             self.problems.append(f"{place}: its text is over {MAX_PARSE_LENGTH:,} characters")
         elif wrong := [slot for slot in slots if not 0 <= slot.start < slot.end <= len(text)]:
@@ -65,7 +71,7 @@ class Dataset:
                 f"{place}: entity {wrong[0].entity!r} at {wrong[0].start}..{wrong[0].end} does not fit"
             )
         else:
-            self.examples.append(Example(text, intent.strip(), slots))
+            self.examples.append(Example(text, intent, slots))
 
     def add_marked(self, place: str, example: str, intent: str) -> None:
         try:

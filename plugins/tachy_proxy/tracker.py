@@ -19,7 +19,7 @@ async def read_tracker(client: Client, sender: str, caller: Caller) -> Conversat
     query = {"include_events": "NONE", **({"token": token} if (token := client.settings.token or caller.token) else {})}
     if not sender.strip("."):
         raise UpstreamError("this sender's name cannot stand in a URL")
-    url = client.url(f"/conversations/{quote(sender, safe=':@+=')}/tracker", urlencode(query))
+    url = client.url(f"/conversations/{quote(sender, safe=':@+=,;!$&*|')}/tracker", urlencode(query))
     with named_failures():
         async with client.session.get(url, headers=caller.headers, allow_redirects=False) as response:
             await check_status(response)

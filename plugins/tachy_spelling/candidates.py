@@ -66,6 +66,8 @@ class CandidateFinder:
 
         Without `slips`, wrong letters and missing spaces are not looked for, which saves most of the time.
         """
+        if not unaccent(word).isascii():
+            return []  # another script
         typed = Syllable.parse(word)
         found = list(self._meanings(word))
         if len(word) <= LONGEST_WORD:

@@ -59,7 +59,7 @@ def decode(sentences: Sequence[Sequence[Readings]], reader: Reader) -> Lattice:
     position = np.repeat(np.arange(len(units)), counts)
 
     styles = _styles(np.frombuffer(b"".join(evidence)).reshape(len(units), -1), sentence_starts)
-    rates = styles[:, :-1] @ reader.rates
+    rates = np.einsum("ps,sc->pc", styles[:, :-1], reader.rates)  # `@` would wake BLAS threads, which then spin
     rates[styles[:, -1] > ENGLISH, 2:] = 0
     rates[:, :2] += 1e-9  # leaving a word alone is always possible
     cell = position * rates.shape[1]

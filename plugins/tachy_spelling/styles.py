@@ -55,10 +55,5 @@ LOG_SHARES = np.log([*(style["share"] for style in _STYLES.values()), ENGLISH_SH
 
 def class_rates() -> Floats:
     """A row for each style and a column for each class of reading."""
-    rates = np.array(
-        [
-            [style.get(rate, 1.0) for _, rate in _KIND_AND_RATE.values()]
-            for style in _STYLES.values()
-        ]
-    )
+    rates = np.array([[style.get(rate, 1.0) for _, rate in _KIND_AND_RATE.values()] for style in _STYLES.values()])
     return np.hstack([rates, rates * rates[:, [Source.STRIPPED]]])

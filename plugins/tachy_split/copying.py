@@ -11,7 +11,7 @@ from tachy_models.words import is_word
 from tachy_split.sequence import FIRST_SLOT, LONGEST_COPY, SLOTS, Tagging
 
 FAINT = 0.04  # below this, a chance says nothing
-SURE = 0.4
+SURE = 0.25  # leaving out a needed phrase harms a query more than an extra one does
 Slot = tuple[int, int]  # a token, and which of its slots
 
 

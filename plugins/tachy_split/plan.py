@@ -20,7 +20,7 @@ MOST_QUERIES = 8
 NEVER_DROPPED = frozenset(files(__package__).joinpath("never_dropped.txt").read_text(encoding="utf-8").split())
 SEPARATORS = frozenset(",;.:-–—&+，；。、")
 OPENERS = frozenset("\"'“‘([#@")
-SURE_DROP, LIKELY_CUT = 0.5, 0.1
+SURE_DROP, LATER_CUT, LIKELY_CUT = 0.5, 0.55, 0.1
 LONGEST_JOIN = 8  # words
 
 
@@ -82,13 +82,17 @@ class Planner:
         return plan
 
     def _requests(self, tagging: Tagging, kept: list[int]) -> Iterator[_Request]:
-        """Doubt about which of two neighbours opens a query is no doubt about the cut."""
+        """A false split harms a message that was fine, so only the first cut must reach `min_confidence`.
+
+        Doubt about which of two neighbours opens a query is no doubt about the cut.
+        """
         totals = tagging.tags[:, CUT].cumsum()[kept]
         chances = np.diff(totals, prepend=totals[0])
         cuts = {0: 1.0, len(kept): 1.0}
         for index in sorted(np.flatnonzero(chances >= LIKELY_CUT).tolist(), key=lambda index: -chances[index]):
             around, start = slice(max(index - 1, 0), index + 2), tagging.tokens[kept[index]].start
-            is_sure = chances[index] and chances[around].sum() >= self._settings.min_confidence
+            needed = self._settings.min_confidence if len(cuts) == 2 else min(self._settings.min_confidence, LATER_CUT)
+            is_sure = chances[index] and chances[around].sum() >= needed
             if is_sure and not tagging.text.is_protected(start, start):
                 cuts[index], chances[around] = min(float(chances[index]), 1.0), 0
         edges, uncut = [*sorted(cuts)[:-1][:MOST_QUERIES], len(kept)], (1 - chances).clip(0, 1)

@@ -1,77 +1,113 @@
 """Export a trained network to ONNX, with its large weights stored in one byte each."""
 
 import io
+import logging
+import tempfile
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 import torch
+from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
+from tachy_train.pinning import PinnedLstm
 from tachy_train.student import Student
 
 LARGE = 100_000  # weights
 
 
 def to_onnx(
-    network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: int, *, shrink: bool = True
+    network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: int, int8: Sequence[str] = ()
 ) -> bytes:
-    """The first `free_axes` axes of every input may have any size."""
+    """The first `free_axes` axes of every input may have any size. The `int8` operators also compute in int8."""
     axes = {name: {axis: f"axis{axis}" for axis in range(free_axes)} for name in inputs}
-    buffer: Any = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
         torch.onnx.export(
             network.eval(),
             tuple(inputs.values()),
-            buffer,
+            path,
             input_names=list(inputs),
             output_names=outputs,
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
-            do_constant_folding=not shrink,  # shrunk weights keep their names, and the runtime folds them at load
         )
-    model = onnx.load_from_string(buffer.getvalue())
-    if shrink:
-        _shrink(model.graph)
-    onnx.checker.check_model(model)
+        if int8:
+            logging.disable(logging.WARNING)  # its advice is for convolutional networks
+            # Seven bits, because processors without VNNI would overflow on eight.
+            quantize_dynamic(path, path, list(int8), per_channel=True, reduce_range=True)
+            logging.disable(logging.NOTSET)
+        model = onnx.load(path)
+    _shrink(model.graph)
     content: bytes = model.SerializeToString()
     return content
+
+
+def _in_bytes(name: str, values: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    scale = np.abs(values).max(-1, keepdims=True).clip(min=1e-8) / 127
+    return {f"{name}.bytes": (values / scale).round().astype(np.int8), f"{name}.scale": scale}
 
 
 def _shrink(graph: onnx.GraphProto) -> None:
     """Store large weights as int8 with a scale for each row.
 
-    The runtime expands them once, at load. Arithmetic stays in float32, because int8 activations
-    would make a message's scores depend on the rest of its batch.
+    A table's rows are expanded as they are looked up; the runtime expands any other weight once, at load.
     """
     for weight in list(graph.initializer):
-        values = numpy_helper.to_array(weight)
+        values, name = numpy_helper.to_array(weight), weight.name
         if values.dtype != np.float32 or values.size < LARGE:
             continue
-        scale = np.abs(values).max(-1, keepdims=True).clip(min=1e-8) / 127
-        name = weight.name
         graph.initializer.remove(weight)
-        graph.initializer.append(numpy_helper.from_array((values / scale).round().astype(np.int8), f"{name}.bytes"))
-        graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
-        graph.node.insert(0, helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.float"], to=onnx.TensorProto.FLOAT))
-        graph.node.insert(1, helper.make_node("Mul", [f"{name}.float", f"{name}.scale"], [name]))
+        graph.initializer.extend(numpy_helper.from_array(part, key) for key, part in _in_bytes(name, values).items())
+        nodes: list[onnx.NodeProto] = []
+        for node in graph.node:
+            if node.op_type == "Gather" and node.input[0] == name:
+                rows = node.output[0]
+                nodes += (
+                    helper.make_node("Gather", [name + p, node.input[1]], [rows + p]) for p in (".bytes", ".scale")
+                )
+                nodes += _expansion(rows)
+            else:
+                nodes.append(node)
+        nodes[:0] = _expansion(name) if any(name in node.input for node in nodes) else []
+        graph.ClearField("node")
+        graph.node.extend(nodes)
 
 
-def read_weights(graph: bytes) -> dict[str, Tensor]:
-    """The state of the network that `to_onnx` exported."""
-    arrays = {weight.name: numpy_helper.to_array(weight) for weight in onnx.load_from_string(graph).graph.initializer}
+def _expansion(name: str) -> list[onnx.NodeProto]:
+    return [
+        helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.float"], to=onnx.TensorProto.FLOAT),
+        helper.make_node("Mul", [f"{name}.float", f"{name}.scale"], [name]),
+    ]
+
+
+def pack_weights(network: nn.Module) -> bytes:
+    """A network's state as a plain archive, from which training can go on."""
+    arrays: dict[str, Any] = {}
+    for name, weight in network.state_dict().items():
+        arrays |= _in_bytes(name, weight.numpy()) if weight.numel() >= LARGE else {name: weight.numpy()}
+    np.savez_compressed(buffer := io.BytesIO(), **arrays)
+    return buffer.getvalue()
+
+
+def unpack_weights(arrays: dict[str, NDArray[Any]]) -> dict[str, Tensor]:
     for name in [name.removesuffix(".bytes") for name in arrays if name.endswith(".bytes")]:
         arrays[name] = arrays.pop(f"{name}.bytes") * arrays.pop(f"{name}.scale")
     return {name: torch.tensor(values) for name, values in arrays.items()}
 
 
-def tagger_files(
-    network: nn.Module, student: Student, outputs: list[str], labels: dict[str, Any]
-) -> dict[str, bytes | dict[str, Any]]:
-    """The files that `tachy_models.tagger.Tagger` reads. `student` is the network's encoder."""
+def tagger_files(network: nn.Module, outputs: list[str], labels: dict[str, Any]) -> dict[str, bytes | dict[str, Any]]:
+    """The files that `tachy_models.tagger.Tagger` reads. The network's encoder is a Student, and is used up."""
+    student: Student = network.encoder
     student.freeze()
-    graph = to_onnx(network, {"features": torch.zeros(2, 5, 4, dtype=torch.int64)}, outputs, free_axes=2)
+    student.lower = PinnedLstm(student.lower, student.input_bounds())
+    student.upper = PinnedLstm(student.upper, torch.ones(student.width))
+    graph = to_onnx(network, {"features": torch.zeros(2, 5, 4, dtype=torch.int64)}, outputs, 2, int8=["LSTM"])
     return {"tagger.onnx": graph, "tagger.json": {**labels, "sizes": student.sizes, "words": student.features.words}}

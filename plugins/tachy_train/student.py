@@ -68,8 +68,15 @@ class Student(nn.Module):
         self.features = WordFeatures([*known, *new])
         self.word = nn.Embedding.from_pretrained(torch.cat([table, table[[UNKNOWN] * len(new)]]), freeze=False)
 
+    def input_bounds(self) -> Tensor:
+        """For each column that the lower LSTM reads, a size that hardly any value passes."""
+        word, shape, spelling, pair = (
+            table.weight.data.abs().quantile(0.9995, 0) for table in (self.word, self.shape, self.spelling, self.pair)
+        )
+        return torch.cat([word + shape, spelling, pair])
+
     def freeze(self) -> None:
-        """Fold the pretrained vectors into the word table, for export."""
+        """Fold the pretrained vectors into the word table."""
         if self.project is not None:
             self.word.weight.data += self.project(self.pretrained).detach()
             self.project = None

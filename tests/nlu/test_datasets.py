@@ -51,6 +51,7 @@ def test_a_workbook(tmp_path):
             '{"text": "x", "intent": "a", "entities": [{"entity": "e", "start": 0, "end": 5}]}',
             ":2: entity",
         ),
+        ("a.csv", "text,intent\nx,greet\ny,Greet\n", "a.csv:3: its intent 'Greet' is spelled 'greet'"),
         ("a.csv", 'text,intent\n"x\nx",a\ny,\n', "a.csv:4: it has no intent"),
     ],
 )

@@ -80,6 +80,7 @@ def test_each_kind_can_be_turned_off(kind):
         "tui hổng biết mần răng, chỉ giùm tui nghen",
         "hoà bình, hòa bình, kĩ thuật, kỹ thuật",
         "  Xin   chào ,bạn !!\tỔn  chứ ",
+        "Lý Tự Thành (李自成), góc α, chữ я và chữ の",
         "chả lụa này không cay",
         "cho mình hỏi về qt",
     ],
@@ -119,7 +120,7 @@ def test_one_setting_trades_recall_for_caution(pipeline):
 @pytest.mark.parametrize(
     ("settings", "text"),
     [
-        ({"tone_style": "hoà", "i_style": "kĩ"}, "hoá đơn, thuỷ tinh, kĩ sư Mỹ"),
+        ({"tone_style": "hoa\u0300", "i_style": "kĩ"}, "hoá đơn, thuỷ tinh, kĩ sư Mỹ"),
         ({"tone_style": "hòa", "i_style": "kỹ"}, "hóa đơn, thủy tinh, kỹ sư Mỹ"),
     ],
 )

@@ -101,11 +101,8 @@ def test_parse_keeps_rasas_fields_and_fits_the_original(rasa, proxy):
     own = call(f"{rasa}/model/parse?token={TOKEN}", {"text": "xem thời tiết ở Đà Nẵng"}).json
     assert reply["entities"] == [own["entities"][0] | {"start": 17, "end": 28}]
     assert [text[start:end] for start, end in reply["text_tokens"]] == text.split()[:6]
-    assert (reply["text"], reply["intent"], reply["response_selector"]) == (
-        text,
-        own["intent"],
-        own["response_selector"],
-    )
+    assert (reply["text"], reply["intent"], reply["intent_ranking"]) == (text, own["intent"], own["intent_ranking"])
+    assert set(reply) == {*own, "tachy"}
     assert [query["intent"]["name"] for query in reply["tachy"]["queries"]] == ["ask_weather", "cancel_order"]
 
 

@@ -6,7 +6,6 @@ import string
 from pathlib import Path
 
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
@@ -47,13 +46,9 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     description["model"]["vocab"] = [vocabulary[at] for at in kept]
     description["added_tokens"] = []  # so that a message cannot say <s>
 
-    graph = work / "encoder.onnx"
-    graph.write_bytes(to_onnx(Encoder(kept), {"ids": torch.arange(6)}, ["vector"], free_axes=1, shrink=False))
-    quantize_dynamic(
-        graph, small := work / "encoder-int8.onnx", per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-    )
+    graph = to_onnx(Encoder(kept), {"ids": torch.arange(6)}, ["vector"], free_axes=1, int8=["MatMul"])
     rng = random.Random(seed)
     background = [rng.choice(row["queries"]) for row in rng.sample(rows, BACKGROUND * 3 // 4)]
     background += rng.sample(sources.sentences("casual"), BACKGROUND // 4)
     files = {"tokenizer.json": description, "background.json": {"sentences": background}}
-    write_folder(output, "encoder", {"encoder.onnx": small.read_bytes(), **files})
+    write_folder(output, "encoder", {"encoder.onnx": graph, **files})

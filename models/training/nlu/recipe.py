@@ -90,4 +90,4 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     groups = [{"params": list(network.parameters()), "lr": 3e-3}]
     fit(network, groups, draw, loss, epochs=EPOCHS, batch_size=64, seed=seed, checkpoint=work / "nlu-student.pt")
     labels = {"intents": massive.intents, "slots": massive.slots, "sharpness": SHARPNESS}
-    write_folder(output, "nlu", tagger_files(network, student, ["intents", "tags"], labels))
+    write_folder(output, "nlu", tagger_files(network, ["intents", "tags"], labels))

@@ -21,8 +21,8 @@ from training.spelling.context import ContextNetwork
 from training.spelling.texts import Register
 
 log = logging.getLogger(__name__)
-SENTENCES = {"formal": 22_000, "everyday": 22_000, "spoken": 18_000, "chat": 55_000, "reports": 4_000}
-HIDDEN, EPOCHS, BATCH = 64, 12, 256
+SENTENCES = {"formal": 22_000, "everyday": 22_000, "spoken": 18_000, "chat": 75_000, "reports": 4_000}
+HIDDEN, EPOCHS, BATCH = 64, 6, 256
 Inputs = dict[str, Tensor]
 
 

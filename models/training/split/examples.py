@@ -3,6 +3,7 @@
 import random
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from tachy_models.words import is_word
 from tachy_split.sequence import TURN_END
@@ -13,10 +14,25 @@ from training import sources
 from training.nlu.examples import Massive
 from training.sources import Row
 
-BARE_JOINS, AS_TURNS = 0.36, 0.3
+BARE_JOINS = 0.33
 COORDINATOR = re.compile(" (?:và|rồi|sau đó) ")
 _ONE_CLAUSE = re.compile(r"(?:\w+ ){3,22}\w+[.?]?")
 PROSE = ("tatoeba", "commonvoice", "xquad", "ntrex_news", "ud_vtb", "home_assistant", "android_ui", "wikipedia_1")
+
+
+class Mix(NamedTuple):
+    """The share of each kind of composed row, of commands that are varied, and of rows repeated as two turns."""
+
+    shares: dict[str, float]
+    varied: float
+    as_turns: float
+
+
+PLAIN = Mix({"command": 0.3, "prose": 0.03, "query": 0.1, "commands": 0.37, "rows": 0.2}, 0, 0)
+# This teaches what not to split. Used from the start, it costs accuracy on the written rows' held-out domains.
+CAUTIOUS = Mix(
+    {"command": 0.42, "prose": 0.22, "query": 0.04, "background": 0.03, "commands": 0.22, "rows": 0.07}, 0.55, 0.4
+)
 
 
 class Messages:
@@ -32,38 +48,38 @@ class Messages:
         prose = [line for line in (*sources.corpus(data, *PROSE), *casual) if _ONE_CLAUSE.fullmatch(line)]
         self.questions = [line for line in prose if line.endswith("?")]
         self.statements = [line for line in prose if not line.endswith("?")]
-        self.backgrounds = [line for line in self.statements if line.lower().startswith(("tôi ", "mình ")) and len(line) < 50]
+        self.backgrounds = [
+            line for line in self.statements if line.lower().startswith(("tôi ", "mình ")) and len(line) < 50
+        ]
         self.alone = [row for row in self.rows if "context" not in row]
         self.by_domain: dict[str, list[Row]] = {}
         for row in self.alone:
             self.by_domain.setdefault(row["domain"], []).append(row)
 
-    def draw(self, rng: random.Random, composed: int) -> list[Tagged]:
+    def draw(self, rng: random.Random, mix: Mix, composed: int) -> list[Tagged]:
         """Every written row, some of them again as two turns, and newly composed ones, all with noise."""
-        commands = [" ".join(request.tokens) for request in self.massive.draw(rng, varied=0.55)]
-        fresh = [tagged for _ in range(composed) if (tagged := derive(self._compose(commands, rng)))]
-        turns = [two for tagged in self.written if rng.random() < AS_TURNS and (two := _as_two_turns(tagged))]
+        commands = [" ".join(request.tokens) for request in self.massive.draw(rng, mix.varied)]
+        kinds = rng.choices(list(mix.shares), list(mix.shares.values()), k=composed)
+        fresh = [tagged for kind in kinds if (tagged := derive(self._compose(kind, commands, rng)))]
+        turns = [two for tagged in self.written if rng.random() < mix.as_turns and (two := _as_two_turns(tagged))]
         return [roughen(tagged, rng) for tagged in self.written + turns + fresh]
 
-    def _compose(self, commands: list[str], rng: random.Random) -> Row:
-        choice, count = rng.random(), rng.choice([2, 2, 2, 3])
-        if choice < 0.3:
+    def _compose(self, kind: str, commands: list[str], rng: random.Random) -> Row:
+        count = rng.choice([2, 2, 2, 3])
+        if kind == "command":
             row = _single(rng.choice(commands))
-        elif choice < 0.47:
-            row = _single(_spoken(rng.choice(self.statements if rng.random() < 0.7 else self.questions), rng))
-        elif choice < 0.52:
+        elif kind == "prose":
+            row = _single(_spoken(rng.choice(self.statements if rng.random() < 0.6 else self.questions), rng))
+        elif kind == "query":
             row = _single(rng.choice(rng.choice(self.rows)["queries"]))
-        elif choice < 0.535:
+        elif kind == "background":
             row = _single(rng.choice(self.backgrounds).rstrip(".") + rng.choice([" ", ", "]) + rng.choice(commands))
-        elif choice < 0.82:
+        elif kind == "commands":
             row = self._join([_single(text) for text in rng.sample(commands, count)], rng)
-        elif choice < 0.89:
-            texts = [_spoken(rng.choice(self.questions), rng), rng.choice(rng.choice([commands, self.questions]))]
-            row = self._join([_single(text) for text in rng.sample(texts, 2)], rng)
         else:
             rows = rng.sample(self.by_domain[rng.choice(self.alone)["domain"]], count)
             row = self._join([r if rng.random() < 0.35 else _single(rng.choice(r["queries"])) for r in rows], rng)
-        if rng.random() < (0.25 if len(row["queries"]) == 1 else 0.03):
+        if rng.random() < (0.35 if len(row["queries"]) == 1 else 0.05):
             row["context"] = [rng.choice(self.rows)["text"]]  # unrelated, so nothing is carried over
         return row
 

@@ -12,11 +12,12 @@ from tachy_train.split.network import SplitNetwork
 from tachy_train.split.tags import Tagged
 from tachy_train.split.transfer import LONGEST, recombined
 from training import sources
-from training.split.examples import Messages
+from training.split.examples import CAUTIOUS, PLAIN, Messages
 from training.students import new_student
 
-TEACHER_EPOCHS, EPOCHS = 3, 16
-COMPOSED_EACH_EPOCH, TAUGHT, TAUGHT_EACH_EPOCH = 48_000, 80_000, 12_000
+TEACHER_EPOCHS, TAUGHT, TAUGHT_EACH_EPOCH = 3, 80_000, 24_000
+# For each of the student's phases: its mix, composed rows in an epoch, epochs and learning rate.
+PHASES = {"plain": (PLAIN, 14_000, 14, 3e-3), "cautious": (CAUTIOUS, 30_000, 2, 8e-4)}
 REHEARSAL = 3000
 
 
@@ -26,16 +27,26 @@ def unlabelled(messages: Messages, data: Path, rng: random.Random) -> list[Tagge
     return natural + recombined(messages.written, TAUGHT, rng)
 
 
-def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    messages = Messages(data)
-    teacher = train_teacher(lambda rng: messages.draw(rng, composed=5000), TEACHER_EPOCHS, work, seed)
-    taught = taught_lessons(teacher, lambda: unlabelled(messages, data, random.Random(seed)), work)
+def train_phase(
+    network: SplitNetwork, name: str, messages: Messages, taught: list[Lesson], work: Path, seed: int
+) -> None:
+    mix, composed, epochs, rate = PHASES[name]
 
     def draw(rng: random.Random) -> list[Lesson]:
-        return [*map(Lesson, messages.draw(rng, COMPOSED_EACH_EPOCH)), *rng.sample(taught, TAUGHT_EACH_EPOCH)]
+        return [*map(Lesson, messages.draw(rng, mix, composed)), *rng.sample(taught, TAUGHT_EACH_EPOCH)]
 
+    (work / name).mkdir(exist_ok=True)
+    train_student(network, draw, epochs, rate, work / name, seed)
+
+
+def build(data: Path, output: Path, work: Path, seed: int) -> None:
+    messages = Messages(data)
+    teacher = train_teacher(lambda rng: messages.draw(rng, PLAIN, 5000), TEACHER_EPOCHS, work, seed)
+    taught = taught_lessons(teacher, lambda: unlabelled(messages, data, random.Random(seed)), work)
     torch.manual_seed(seed)
     sentences = [tagged.tokens for tagged in messages.written] + [row["text"].split() for row in sources.massive(data)]
-    network = SplitNetwork(new_student(data, sentences, hidden=128, dropout=0.2))
-    train_student(network, draw, EPOCHS, 3e-3, work, seed)
+    network = SplitNetwork(student := new_student(data, sentences, hidden=128, dropout=0.2))
+    for name in PHASES:
+        train_phase(network, name, messages, taught, work, seed)
+        student.freeze()
     write_model(output, network, messages.written, rehearsal=random.Random(seed).sample(messages.rows, REHEARSAL))

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tachy_models import ModelFolder, write_folder
-from tachy_train.export import read_weights, tagger_files
+from tachy_train.export import pack_weights, tagger_files, unpack_weights
 from tachy_train.split.network import SplitNetwork
 from tachy_train.split.tags import Row, Tagged, joins_of
 from tachy_train.student import Student
 
-REHEARSAL = "rehearsal.json"
+WEIGHTS, REHEARSAL = "weights.npz", "rehearsal.json"
 
 
 class Base(NamedTuple):
@@ -31,9 +31,10 @@ def write_model(
     joins: Collection[str] = (),
 ) -> None:
     assert isinstance(network.encoder, Student)
+    network.encoder.freeze()
+    for_training: dict[str, Any] = {WEIGHTS: pack_weights(network), REHEARSAL: {"rows": list(rehearsal)}}
     labels = {"joins": sorted({*joins, *joins_of(examples)})}
-    files = tagger_files(network, network.encoder, ["tags", "pointers"], labels)
-    write_folder(path, "split", files | {REHEARSAL: {"rows": list(rehearsal)}})
+    write_folder(path, "split", tagger_files(network, ["tags", "pointers"], labels) | for_training)
 
 
 def read_model(path: Path | None) -> Base:
@@ -41,5 +42,5 @@ def read_model(path: Path | None) -> Base:
     description = folder.json("tagger.json")
     student = Student(description["words"], None, **description["sizes"], dropout=0.2)
     network = SplitNetwork(student)
-    network.load_state_dict(read_weights(folder.read("tagger.onnx")))
+    network.load_state_dict(unpack_weights(folder.arrays(WEIGHTS)))
     return Base(network, student, description["joins"], folder.json(REHEARSAL)["rows"])
