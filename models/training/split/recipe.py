@@ -1,5 +1,6 @@
 """Build the split model: fine-tune the teacher, then train the student on labels and on the teacher's answers."""
 
+import copy
 import random
 from pathlib import Path
 
@@ -46,7 +47,10 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     torch.manual_seed(seed)
     sentences = [tagged.tokens for tagged in messages.written] + [row["text"].split() for row in sources.massive(data)]
     network = SplitNetwork(student := new_student(data, sentences, hidden=128, dropout=0.2))
-    for name in PHASES:
-        train_phase(network, name, messages, taught, work, seed)
-        student.freeze()
+    train_phase(network, "plain", messages, taught, work, seed)
+    student.freeze()
+    plain = copy.deepcopy(network.state_dict())
+    train_phase(network, "cautious", messages, taught, work, seed)
+    # Halfway between the two, it keeps most of the first's recall and most of the second's caution.
+    network.load_state_dict({name: (weight + plain[name]) / 2 for name, weight in network.state_dict().items()})
     write_model(output, network, messages.written, rehearsal=random.Random(seed).sample(messages.rows, REHEARSAL))
