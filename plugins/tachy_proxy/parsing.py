@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from tachy import MAX_PARSE_LENGTH, Prepared, Result
 from tachy_proxy.http import OF_BODY, HttpError, decode_body, json_response, read_body, relayed_headers, with_headers
-from tachy_proxy.rasa_reply import rasa_reply
+from tachy_proxy.rasa_reply import payload_reply, rasa_reply
 from tachy_proxy.state import State
 from tachy_upstream import UpstreamError
 from tachy_upstream.client import Answer, Caller
@@ -34,6 +34,8 @@ async def model_parse(state: State, request: Request) -> Response:
         return json_response(canary)
     token = token if isinstance(token, str) else None
     caller = _caller(state, request, token, is_guarded=not state.is_rasa)
+    if not state.is_rasa and (pressed := payload_reply(text)):
+        return json_response(pressed)
     context = await state.preprocessor.context_for(body.get("message_id"), text)
     if not state.client:
         result = state.preprocessor.pipeline.parse(text, context)

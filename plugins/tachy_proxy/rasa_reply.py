@@ -1,11 +1,17 @@
 """Shape a result as the reply that Rasa's /model/parse would give."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
+
+import msgspec
 
 from tachy import ParsedQuery, Prepared, Result
 
 FALLBACK = "nlu_fallback"  # Rasa's name for no intent; a null would leave the customer in silence
+_PAYLOAD = re.compile(
+    r"\s*+/(?P<intent>[^\s{@]++)(?:@(?P<confidence>[01](?:\.[0-9]+)?))?(?P<entities>\{.*\})?\s*", re.DOTALL
+)
 _NO_RESPONSE = {
     "all_retrieval_intents": [],
     "default": {
@@ -40,6 +46,23 @@ def rasa_reply(
         places = (_locate(prepared, 0, *token) for token in tokens if isinstance(token, list) and len(token) == 2)
         reply["text_tokens"] = [list(place) for place in dict.fromkeys(places) if place[0] < place[1]]
     return reply | {"text": result.text, "tachy": result.to_dict()}
+
+
+def payload_reply(text: str) -> dict[str, Any] | None:
+    """Rasa sends a button's `/intent{"entity": "value"}` to its NLU endpoint too, and only Rasa's own would read it."""
+    if not (match := _PAYLOAD.fullmatch(text)):
+        return None
+    try:
+        values = msgspec.json.decode(match["entities"] or "{}", type=dict[str, Any])
+    except (ValueError, RecursionError):
+        values = {}
+    intent = {"name": match["intent"], "confidence": min(float(match["confidence"] or 1), 1.0)}
+    entities = [
+        {"entity": name, "value": value, "start": match.start("entities"), "end": match.end("entities")}
+        for name, given in values.items()
+        for value in (given if isinstance(given, list) else [given])
+    ]
+    return {"text": text, "intent": intent, "intent_ranking": [intent], "entities": entities}
 
 
 def _intent(query: ParsedQuery, reply: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,10 @@ class Splitter:
     def plan(self, messages: Sequence[Message]) -> list[Plan]:
         settings = self._settings
         sequences = [read_tokens(message.text, message.context if settings.recover else ()) for message in messages]
-        sentences = [[token.text for token in tokens] for tokens, _ in sequences]
+        sentences = [
+            [] if message.text.lstrip().startswith("/") else [token.text for token in tokens]  # a button's payload
+            for message, (tokens, _) in zip(messages, sequences, strict=True)
+        ]
         plans = [Plan() for _ in messages]
         for numbers, (scores, pointers) in self._tagger.run(sentences, [first for _, first in sequences]):
             tags = 1 / (1 + np.exp(-scores.clip(-30, 30)))

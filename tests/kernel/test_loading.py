@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from toys import Replace
 
 from tachy import Config, ConfigError, Edit, Pipeline, PluginLoadError, hookimpl
+from tachy.loading import load_enabled
 
 SHOUT = """
 from tachy import Edit, hookimpl
@@ -115,3 +116,19 @@ def test_a_bad_configuration_names_the_cause(tmp_path, content, message):
 def test_a_missing_configuration_is_an_error(tmp_path):
     with pytest.raises(ConfigError, match="cannot read"):
         Pipeline.load(tmp_path / "absent.toml")
+
+
+VALUES = st.recursive(
+    st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.dates(),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
+)
+KEYS = st.sampled_from(["model", "min_confidence", "disable", "tone_style", "url", "mapping", "port", "redis", "x"])
+
+
+@given(st.sampled_from(["spelling", "split", "nlu", "upstream", "serve"]), VALUES | st.dictionaries(KEYS, VALUES))
+def test_any_table_is_accepted_or_clearly_refused(name, table):
+    try:
+        (plugin,) = load_enabled(Config([name], {name: table}))
+    except ConfigError:
+        return
+    assert set(table) <= set(vars(plugin.settings))

@@ -54,6 +54,10 @@ def test_context_is_used_only_where_it_is_needed(pipeline):
     assert pipeline.split("đặt báo thức lúc 6 giờ", context) == ["đặt báo thức lúc 6 giờ"]
 
 
+def test_a_payload_is_never_cut_or_completed(pipeline):
+    assert pipeline.split(text := "/hủy rồi xem thời tiết ở đó", ["tìm vé đi Huế"]) == [text]
+
+
 def test_past_eight_queries_the_rest_stays_in_the_last(pipeline):
     requests = [
         "bật đèn",

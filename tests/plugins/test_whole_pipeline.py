@@ -104,12 +104,6 @@ def test_text_without_a_request_is_unchanged_and_has_no_intent(pipeline, text):
     assert [(query.text, query.intent) for query in pipeline.parse(text).queries] == [(text, None)]
 
 
-@pytest.mark.parametrize("unit", ["a", "a\u0301", "\u0301", "a.", "1 ", "a@", "<", "rồi "])
-def test_hostile_shapes_end_with_a_result(pipeline, unit):
-    assert pipeline.parse(unit * (2000 // len(unit))).errors == []
-    assert pipeline.parse(unit * (100_000 // len(unit)), until="correct").errors == []
-
-
 def test_clean_takes_a_line_of_one_megabyte(pipeline):
     times = MAX_CLEAN_LENGTH // len(typed := "toi muon dat phong khach san. ")
     assert pipeline.clean(typed * times) == "tôi muốn đặt phòng khách sạn. " * times

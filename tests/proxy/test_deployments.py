@@ -27,6 +27,9 @@ def test_with_no_upstream_the_built_in_nlu_answers_behind_the_token():
         reply = proxy("/model/parse", {"text": DEMO, "token": "key"}).json
         assert (reply["intent"]["name"], reply["entities"][-1]["value"]) == ("transport_ticket", "Huế")
         assert proxy("/model/parse?token=key", {"text": ""}).json["intent"]["name"] == "nlu_fallback"
+        pressed = proxy("/model/parse?token=key", {"text": '/buy{"size": "m"}'}).json
+        assert pressed["intent"] == {"name": "buy", "confidence": 1}
+        assert pressed["entities"] == [{"entity": "size", "value": "m", "start": 4, "end": 17}]
         assert len(proxy("/v1/parse", {"text": [DEMO] * 20}, {"Authorization": "Bearer key"}).json) == 20
         assert proxy("/v1/parse?token=key", {"text": "a" * 2001}).status == 422
 

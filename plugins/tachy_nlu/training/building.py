@@ -27,7 +27,7 @@ from tachy_nlu.training.sentences import Sentence, as_corrected, encode
 from tachy_nlu.training.slots import fit_tagger
 
 Item = TypeVar("Item")
-FOLDS, ENOUGH_HELD_OUT, GIBBERISH = 5, 1500, 60
+FOLDS, ENOUGH_HELD_OUT, GIBBERISH = 5, 600, 60
 SLOT_TRIAL = 3000  # at most this many examples train the tagger that is scored
 
 

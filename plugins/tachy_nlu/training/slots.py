@@ -15,7 +15,9 @@ from tachy_nlu.datasets import Dataset, Example
 from tachy_nlu.features import Hints, phrase_key, word_features
 from tachy_nlu.reading import find_words
 
-ENOUGH = 2500  # sentences; a smaller set is filled up towards this with variations
+# A small set is filled up with variations, towards this many sentences. A CRF's time grows with the square of its
+# labels, so many labels get fewer.
+ENOUGH, EFFORT = 2500, 1_500_000
 MOST_VARIATIONS = 8
 TRUSTED_HINT = 6  # the weight of a lookup or regex that has only ever marked one slot
 UNSEEN = 0.4  # the share of swapped values that are made up
@@ -30,9 +32,10 @@ def fit_tagger(examples: Sequence[Example], dataset: Dataset, hints: Hints, seed
     content = {"labels": labels, "synonyms": synonyms, "tags": [], "weights": {}, "transitions": []}
     if not labels:
         return content
-    trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.03, "c2": 0.05, "max_iterations": 60}, verbose=False)
+    trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.03, "c2": 0.05, "max_iterations": 50}, verbose=False)
+    variations = _variations(examples, dataset, min(ENOUGH, EFFORT // len(labels) ** 2), random.Random(seed))
     tags_of_mark = defaultdict[str, set[str]](set)
-    for number, example in enumerate([*examples, *_variations(examples, dataset, random.Random(seed))]):
+    for number, example in enumerate([*examples, *variations]):
         words = find_words(example.text)
         tags = ["O"] * len(words)
         for slot in example.slots:
@@ -65,7 +68,7 @@ def _key(text: str) -> str:
     return phrase_key([word[0] for word in find_words(text)])
 
 
-def _variations(examples: Sequence[Example], dataset: Dataset, rng: random.Random) -> Iterator[Example]:
+def _variations(examples: Sequence[Example], dataset: Dataset, enough: int, rng: random.Random) -> Iterator[Example]:
     values = defaultdict(list)
     for text, _, slots in examples:
         for slot in slots:
@@ -75,7 +78,7 @@ def _variations(examples: Sequence[Example], dataset: Dataset, rng: random.Rando
         own += [text for text, value in dataset.synonyms.items() if value in own]
         own += rng.sample(listed, min(len(listed), len(own)))
     filled = [example for example in examples if example.slots]
-    count = min(MOST_VARIATIONS * len(filled), max(ENOUGH - len(examples), len(filled) // 4))
+    count = min(MOST_VARIATIONS * len(filled), max(enough - len(examples), len(filled) // 4))
     for text, intent, slots in rng.choices(filled, k=count):
         new, moved, done = "", list[Slot](), 0
         for slot in sorted(slots, key=lambda slot: slot.start):
