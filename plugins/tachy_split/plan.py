@@ -30,13 +30,13 @@ class Plan:
 
     parts: list[Part] = field(default_factory=list)
     deletions: list[Span] = field(default_factory=list)
-    copies: list[Copy] = field(default_factory=list)
+    copies: list[tuple[int, Copy]] = field(default_factory=list)  # each with the start of the word that it is beside
 
     def rewrites_within(self, start: int, end: int) -> list[Edit | Copy]:
         """The deletions and copies for one query, in its own offsets."""
         return [
             *(Edit(a - start, b - start, "", "drop") for a, b in self.deletions if start <= a and b <= end),
-            *(copy._replace(at=copy.at - start) for copy in self.copies if start <= copy.at <= end),
+            *(copy._replace(at=copy.at - start) for word, copy in self.copies if start <= word < end),
         ]
 
 
@@ -77,7 +77,7 @@ class Planner:
             start = first if request.first == words[0] else _opening(tokens, request.first)
             end = len(tokens) - 1 if request is requests[-1] else _closing(tokens, request.last)
             plan.parts.append(Part(tokens[start].start, tokens[end].end, round(request.confidence, 3)))
-            plan.copies += (copy for copies in request.copies.values() for copy in copies)
+            plan.copies += ((tokens[at].start, copy) for (at, _), copies in request.copies.items() for copy in copies)
             plan.deletions += _deletions(tokens, request)
         return plan
 

@@ -1,4 +1,7 @@
-"""nlu.py DATA: few examples against TF-IDF, calibration, and out-of-scope text."""
+"""nlu.py DATA: few examples against TF-IDF, calibration, and out-of-scope text.
+
+The splitter is off unless a row says otherwise, so that one NLU is compared with another.
+"""
 
 import json
 import random
@@ -19,12 +22,16 @@ train, dev = (score.read(Path(sys.argv[1], name)) for name in ("massive/train.js
 THRESHOLDS = (0, 0.3, 0.5, 0.7)
 
 
+def loaded(plugins, **settings):
+    return Pipeline(Config(plugins, {"nlu": settings}))
+
+
 def trained(rows):
     Path(scratch.name, "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     subprocess.run(
         [*TACHY, "train", "nlu", "rows.jsonl", "-o", "model"], cwd=scratch.name, capture_output=True, check=True
     )
-    return Pipeline(Config(None, {"nlu": {"model": Path(scratch.name, "model")}}))
+    return loaded(["spelling", "nlu"], model=Path(scratch.name, "model"))
 
 
 def sample(size, seed, rows=train):
@@ -35,7 +42,7 @@ def sample(size, seed, rows=train):
 
 
 def judged(pipeline, rows):
-    """Each row's confidence and whether it is right. A row that is split, or gets no intent, has confidence 0."""
+    """Each row's confidence and whether it is right. A row that gets no single intent has confidence 0."""
     intents = [[query.intent for query in result.queries] for result in pipeline.pipe(row["text"] for row in rows)]
     return [
         (own[0].confidence, own[0].name == row["intent"]) if len(own) == 1 and own[0] else (0, False)
@@ -89,6 +96,12 @@ table(
     [*out_of_scope(10), *out_of_scope(50)],
 )
 started = time.perf_counter()
-full = trained(train)
-name = f"`tachy train nlu`, {time.perf_counter() - started:.0f} s"
-table(["model", "intent", "slot F1", "exact", "calibration error"], [whole("shipped", Pipeline()), whole(name, full)])
+alone = trained(train)
+print(f"\n`tachy train nlu` took {time.perf_counter() - started:.0f} s on all of MASSIVE.")
+pipelines = {
+    "shipped": loaded(["spelling", "nlu"]),
+    "shipped, with the splitter": loaded(None),
+    "`tachy train nlu`": alone,
+    "`tachy train nlu`, with the splitter": loaded(None, model=Path(scratch.name, "model")),
+}
+table(["model", "intent", "slot F1", "exact", "calibration error"], map(whole, pipelines, pipelines.values()))

@@ -17,6 +17,7 @@ from tachy import Config, Pipeline
         ("tìm đơn AB1234 rồi hủy nó giúp tôi", "tìm đơn AB1234|hủy đơn AB1234 giúp tôi"),
         ("gọi cho chị Nga rồi nhắn chị ấy là tôi đến trễ", "gọi cho chị Nga|nhắn chị Nga là tôi đến trễ"),
         ("quạt Senko còn hàng không, giá bao nhiêu", "quạt Senko còn hàng không|quạt Senko giá bao nhiêu"),
+        ("quạt Senko còn hàng không?giá bao nhiêu", "quạt Senko còn hàng không?|quạt Senko giá bao nhiêu"),
         ("mai Hà Nội có mưa không, có lạnh không", "mai Hà Nội có mưa không|mai Hà Nội có lạnh không"),
         ("vé đi Huế bao nhiêu, còn Vinh thì sao", "vé đi Huế bao nhiêu|vé đi Vinh bao nhiêu"),
         ("khóa rồi cấp lại thẻ visa", "khóa thẻ visa|cấp lại thẻ visa"),

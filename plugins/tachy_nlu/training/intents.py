@@ -20,8 +20,8 @@ Floats = NDArray[Any]
 VECTOR_WEIGHT, PENALTY = 0.9, 0.6
 BACKGROUND_WEIGHT = 0.15
 CLOSE = 0.6  # a background sentence with this cosine to an example may well be in scope
-# The null intent's score is set so that it costs this share of right answers, within these bounds.
-REJECTED, NULL_SCORES = 0.004, (-0.95, -0.7)
+# The null intent scores a margin below all but this share of the right answers, within these bounds.
+REJECTED, NULL_MARGIN, NULL_SCORES = 0.004, 0.12, (-0.95, -0.7)
 MANY = 3000  # examples, past which a gram must occur twice
 
 
@@ -81,9 +81,8 @@ def fit_classifier(sentences: Sequence[Sentence], background: Sequence[Sentence]
 def calibrate(scores: Floats, right: NDArray[np.int64]) -> tuple[float, float]:
     """From held-out scores: the null intent's score, and the factor that turns scores into calibrated logits."""
     is_right = scores.argmax(1) == right
-    null = (
-        float(np.quantile(scores.max(1)[is_right], REJECTED).clip(*NULL_SCORES)) if is_right.any() else NULL_SCORES[0]
-    )
+    weakest = np.quantile(scores.max(1)[is_right], REJECTED) if is_right.any() else -1
+    null = float(np.clip(weakest - NULL_MARGIN, *NULL_SCORES))
     logits = np.column_stack([scores, np.full(len(scores), null)])
     # A few right answers prove little, so the target is drawn towards doubt as Laplace would draw it.
     wanted = ((logits.argmax(1) == right) * len(right) + 1) / (len(right) + 2)
