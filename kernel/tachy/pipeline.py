@@ -114,15 +114,21 @@ class Pipeline:
 
         A text past the length limit becomes one query, unchanged, with the reason in the result's `errors`.
         """
+        return self.prepare_all([text], context)[0]
+
+    def prepare_all(self, texts: Sequence[str], context: Sequence[str] | None = None) -> list["Prepared"]:
+        """`prepare` for a batch."""
         stages = self._stages_for("understand")
         earlier = self._read_context(context, stages)
-        (message,) = self._admit([text], earlier, stages)
-        if message.failures:
-            message.queries = [Query(message, Part(0, len(text)))]
-            return Prepared(_released(message, earlier), Chain([], []))
-        self._chain.run([message], stages[:-1], trace=False)
-        self._chain.prepare(message.queries, trace=False)
-        return Prepared(_released(message, earlier), self._chain)
+        messages = self._admit(list(texts), earlier, stages)
+        accepted = [message for message in messages if not message.failures]
+        chains = [Chain([], []) if message.failures else self._chain for message in messages]
+        for message in messages:
+            if message.failures:
+                message.queries = [Query(message, Part(0, len(message.text)))]
+        self._chain.run(accepted, stages[:-1], trace=False)
+        self._chain.prepare([query for message in accepted for query in message.queries], trace=False)
+        return [Prepared(_released(message, earlier), chain) for message, chain in zip(messages, chains, strict=True)]
 
     def _stages_for(self, until: Stage | None) -> tuple[Stage, ...]:
         stages = self._stages if until is None else _stages_until(until)

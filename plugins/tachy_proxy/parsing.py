@@ -41,7 +41,7 @@ async def model_parse(state: State, request: Request) -> Response:
         result = state.preprocessor.pipeline.parse(text, context)
         state.metrics.count(result)
         return json_response(rasa_reply(result, None, [], join_intents=state.settings.join_intents))
-    prepared = state.preprocessor.prepare(text, context)
+    prepared = await state.preprocessor.prepare(text, context)
     is_as_sent = state.is_rasa and (not prepared.texts or (state.settings.shadow and prepared.texts == [text.strip()]))
     caller = caller._replace(extra_body=body) if state.is_rasa else caller
     answers = await _ask(state, [text] if is_as_sent else prepared.texts, caller)
@@ -64,7 +64,7 @@ async def own_parse(state: State, request: Request) -> Response:
     if state.client:
         results: list[Result] = []
         for at in range(0, len(texts), AT_ONCE):
-            waiting = [pipeline.prepare(text, batch.context) for text in texts[at : at + AT_ONCE]]
+            waiting = pipeline.prepare_all(texts[at : at + AT_ONCE], batch.context)
             answers = await asyncio.gather(*(_ask(state, prepared.texts, caller) for prepared in waiting))
             results += map(_finish, waiting, answers)
     else:

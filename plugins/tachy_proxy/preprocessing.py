@@ -1,5 +1,6 @@
 """Decide what is sent upstream for a message."""
 
+import asyncio
 import dataclasses
 import logging
 import os
@@ -22,13 +23,14 @@ class Preprocessor:
         self._senders, self._metrics = senders, metrics
         self.pipeline = Pipeline(config, nlu=not deployment.upstream)
         self._required = Pipeline(dataclasses.replace(config, plugins=self.pipeline.required), nlu=False)
+        self._waiting: list[tuple[str, asyncio.Future[Prepared | None]]] = []
         self._shadow_log: int | None = None
         if path := self._settings.shadow_log:
             try:
                 self._shadow_log = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
             except OSError as error:
                 raise TachyError(f"cannot write {path}: {error.strerror}") from error
-        self.pipeline.prepare("khoi dong va kiem tra")  # the first call is slow
+        self.pipeline.prepare("khoi dong va kiem trra")  # the first typo builds an index
 
     async def context_for(self, sender: object, text: str) -> list[str]:
         """The sender's earlier messages, if that is turned on. Callers with no name of their own share no past."""
@@ -37,12 +39,12 @@ class Preprocessor:
             return []
         return await self._senders.exchange(str(sender), text)
 
-    def prepare(self, text: str, context: Sequence[str] = ()) -> Prepared:
+    async def prepare(self, text: str, context: Sequence[str] = ()) -> Prepared:
         """The message's queries, or the message as it came wherever they cannot be trusted."""
         if is_payload(text) or not text.strip():
             return self.untouched(text, "payload" if text.strip() else "blank")
         try:
-            prepared = self.pipeline.prepare(text, context)
+            prepared = self.pipeline.prepare(text, context) if context else await self._in_batch(text)
             result = prepared.preview()
         except RequiredPluginError:
             raise
@@ -59,6 +61,25 @@ class Preprocessor:
         if self._shadow_log is not None and prepared.texts != [text.strip()]:
             os.write(self._shadow_log, encode(result.to_dict()) + b"\n")
         return self.untouched(text, "shadow")
+
+    async def _in_batch(self, text: str) -> Prepared:
+        """Messages that arrive in one turn of the event loop run together. Nothing waits for company."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._run_batch)
+        self._waiting.append((text, future := loop.create_future()))
+        return await future or self.pipeline.prepare(text)
+
+    def _run_batch(self) -> None:
+        """If it fails, each message is tried alone, so that only the culprit gets the error."""
+        waiting, self._waiting = self._waiting, []
+        try:
+            answers: Sequence[Prepared | None] = self.pipeline.prepare_all([text for text, _ in waiting])
+        except Exception:
+            answers = [None] * len(waiting)
+        for (_, future), answer in zip(waiting, answers, strict=True):
+            if not future.cancelled():
+                future.set_result(answer)
 
     def untouched(self, text: str, reason: str) -> Prepared:
         """Required plugins, such as a mask, see even this."""

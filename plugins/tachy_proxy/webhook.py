@@ -73,7 +73,7 @@ class _Exchange:
                 self._hold([text], self._state.settings.busy_text)
                 return []
         if conversation is Conversation.FREE:
-            prepared = preprocessor.prepare(text, await preprocessor.context_for(self._body.get("sender"), text))
+            prepared = await preprocessor.prepare(text, await preprocessor.context_for(self._body.get("sender"), text))
         else:
             prepared = preprocessor.untouched(text, conversation)
         if prepared.texts in ([], [text.strip()]):

@@ -100,7 +100,10 @@ class Reader:
         return cls(lexicon, ngrams, folder.arrays("readings.npz"))
 
     def read(self, token: str, latitude: Latitude = Latitude.FREE) -> Readings:
-        return self._cached(token, latitude) if len(token) <= CACHED_LENGTH else self._cached("0_", Latitude.LOCKED)
+        """All numbers read alike, so that they do not push the words out of the cache."""
+        if token[0].isdigit() or len(token) > CACHED_LENGTH:
+            return self._cached("0", Latitude.LOCKED)
+        return self._cached(token, latitude)
 
     def search(self, token: str, *, slips: bool = True) -> tuple[Rows, list[str]]:
         """The token as typed, and its likeliest other readings."""

@@ -58,10 +58,8 @@ def rows(folder):
     deque(pipeline.pipe(sample), 0)
     base = SMALL / (time.perf_counter() - started)
     yield "`Pipeline.pipe`", f"{SMALL:,}", 1, base, 100, "-"
-    for suffix, count, jobs in [
-        *((s, n, 1) for n in (SMALL, LARGE) for s in (".csv", ".jsonl", ".txt")),
-        (".txt", LARGE, 2),
-    ]:
+    small = [(suffix, SMALL, 1) for suffix in (".txt", ".csv", ".jsonl")]
+    for suffix, count, jobs in [*small, (".txt", LARGE, 1), (".txt", LARGE, 2)]:
         speed, memory = clean(make(folder / f"in{suffix}", count), count, jobs)
         yield suffix, f"{count:,}", jobs, speed, round(100 * speed / base), memory
     assert filecmp.cmp(folder / "out1.txt", folder / "out2.txt", shallow=False)

@@ -63,7 +63,7 @@ def command(*arguments):
 
 
 for way in WAYS.values():
-    way(singles[:200])
+    way([shape() for shape in SHAPES.values() for _ in range(40)])
 table(
     ["µs for each syllable", *SHAPES],
     ([name, *(round(per_syllable(way, s)) for s in SHAPES)] for name, way in WAYS.items()),
