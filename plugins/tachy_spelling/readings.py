@@ -192,9 +192,9 @@ class Reader:
         is_unknown = word not in self.lexicon.spellings and word not in self.lexicon.foreign
         if not word.isascii() and (is_unknown or latitude is Latitude.CAPITALISED):
             allowed = [*allowed, Source.MARKS]
-        keep = np.array([source in allowed for source in rows["source"].tolist()])
+        keep = [source in allowed for source in rows["source"].tolist()]
         keep[0] = True
-        rows = rows[keep]
+        rows = rows.compress(keep)
         capitals = np.where(rows["head"] < len(CLASSES), 1.0, self._capitals[rows["head"]])
         rows["chance"] *= capitals
         rows["other_chance"] *= capitals * (rows["other_source"] == Source.MARKS) * 0.2
