@@ -93,7 +93,8 @@ class CandidateFinder:
             if left == right[0].lower() and not right.isascii() and right.lower() in self._spellings:
                 yield Candidate(right, KEYS["doubled"], Source.KEYBOARD)
             elif len(left) > 1 and not left.isascii() and left in self._spellings:
-                yield Candidate(f"{left} {right}", KEYS["space_dropped"] * STRANGER, Source.SPACING)
+                share = 1 if right.lower() in self._spellings else STRANGER
+                yield Candidate(f"{left} {right}", KEYS["space_dropped"] * share, Source.SPACING)
 
     def _is_change(self, word: str, typed: Syllable, candidate: Candidate) -> bool:
         """Leave out other right spellings, standard words for regional ones, and what would lose or add a negation."""

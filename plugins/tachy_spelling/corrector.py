@@ -69,6 +69,8 @@ class Corrector:
         """Replace the trigrams' probabilities by the ranker's wherever they are in doubt."""
         best = lattice.best()
         positions, readings, exists = doubtful(lattice, best)
+        if len(positions) == 1:  # one row would take another kernel, whose last digits differ from a batch's
+            positions, readings, exists = (np.repeat(array, 2, axis=0) for array in (positions, readings, exists))
         if len(positions):
             inputs = ranker_inputs(lattice, best, positions, readings, exists, self._reader.ngrams)
             lattice.probability[readings[exists]] = self._ranker.run(None, inputs)[0][exists]

@@ -133,7 +133,7 @@ def _shortlist(rows: NDArray[np.void], position: Ids, weight: Floats, ngrams: Ng
         np.bincount(reading, lift * ngrams.bigram(tail.take(reading), head[anchors].take(anchor)), len(live)) + 1e-30
     )
 
-    score = _relative(score, position, starts)
+    score = _relative(score, position, starts).round(10)  # as in `_posteriors`
     score[starts[:-1]] = 2  # the word as typed always stays, and stays first
     strong = np.flatnonzero(score > BEAM)
     strong = strong[np.lexsort((-score[strong], position[strong]))]
@@ -166,4 +166,4 @@ def _posteriors(rows: NDArray[np.void], position: Ids, starts: Ids, weight: Floa
         forward[0] = backward[-1] = 1
     mass = np.bincount(second, forward * backward, len(rows)) + 1e-300
     probability: Floats = mass / np.add.reduceat(mass, starts[:-1]).take(position)
-    return probability
+    return probability.round(10)  # the last digits depend on the batch, and would break ties differently

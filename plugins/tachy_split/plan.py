@@ -4,23 +4,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tachy import Copy, Edit, Part, Span
 from tachy_models.words import fold, is_word
+from tachy_split import SplitSettings
 from tachy_split.copying import FAINT, Slot, choose_copies
 from tachy_split.sequence import CUT, DROP, FIRST_SLOT, SLOTS, Tagging, Token
 
-if TYPE_CHECKING:
-    from tachy_split import SplitSettings
-
 MOST_QUERIES = 8
-NEVER_DROPPED = frozenset(files(__package__).joinpath("never_dropped.txt").read_text(encoding="utf-8").split())
+NEVER_DROPPED, QUESTION_WORDS = (
+    frozenset(files(__package__).joinpath(name).read_text(encoding="utf-8").split())
+    for name in ("never_dropped.txt", "question_words.txt")
+)
 SEPARATORS = frozenset(",;.:-–—&+，；。、")
 OPENERS = frozenset("\"'“‘([#@")
 SURE_DROP, LATER_CUT, LIKELY_CUT = 0.5, 0.55, 0.1
+USUAL_CUT = SplitSettings.min_confidence
 LONGEST_JOIN = 8  # words
 
 
@@ -54,7 +55,7 @@ class _Request:
 class Planner:
     """A word is deleted only if it is among the model's `joins`, or if its query gets a copy instead."""
 
-    def __init__(self, joins: Iterable[str], settings: "SplitSettings") -> None:
+    def __init__(self, joins: Iterable[str], settings: SplitSettings) -> None:
         self._joins, self._settings = frozenset(joins), settings
 
     def plan(self, tagging: Tagging) -> Plan:
@@ -84,6 +85,7 @@ class Planner:
     def _requests(self, tagging: Tagging, kept: list[int]) -> Iterator[_Request]:
         """A false split harms a message that was fine, so only the first cut must reach `min_confidence`.
 
+        A cut between two questions needs less, unless the user asked for more caution than the default.
         Doubt about which of two neighbours opens a query is no doubt about the cut.
         """
         totals = tagging.tags[:, CUT].cumsum()[kept]
@@ -91,7 +93,9 @@ class Planner:
         cuts = {0: 1.0, len(kept): 1.0}
         for index in sorted(np.flatnonzero(chances >= LIKELY_CUT).tolist(), key=lambda index: -chances[index]):
             around, start = slice(max(index - 1, 0), index + 2), tagging.tokens[kept[index]].start
-            needed = self._settings.min_confidence if len(cuts) == 2 else min(self._settings.min_confidence, LATER_CUT)
+            needed = self._settings.min_confidence
+            if len(cuts) > 2 or (needed <= USUAL_CUT and _asks(tagging, kept[:index]) and _asks(tagging, kept[index:])):
+                needed = min(needed, LATER_CUT)
             is_sure = chances[index] and chances[around].sum() >= needed
             if is_sure and not tagging.text.is_protected(start, start):
                 cuts[index], chances[around] = min(float(chances[index]), 1.0), 0
@@ -127,6 +131,10 @@ class Planner:
             reach[start] = max((reach[end] for end in ends if " ".join(words[start:end]) in self._joins), default=start)
         start = max(range(len(reach)), key=lambda start: reach[start] - start)
         return start, reach[start]
+
+
+def _asks(tagging: Tagging, words: list[int]) -> bool:
+    return any(tagging.tokens[at].text.lower() in QUESTION_WORDS for at in words)
 
 
 def _may_drop(tagging: Tagging, token: Token) -> bool:

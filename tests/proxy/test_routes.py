@@ -24,7 +24,7 @@ def proxy(upstream, tmp_path_factory):
 @pytest.mark.parametrize("text", ["bật đèn phòng khách", '/greet{"a": "ko va ko"}', "", "ko va " * 400])
 def test_these_cost_one_call_with_unchanged_text(proxy, bot, text):
     reply = proxy("/model/parse", {"text": text, "message_id": "m"}).json
-    assert (bot.sent("text"), bot.requests[-1].body["message_id"]) == ([text], "m")
+    assert (bot.sent("text"), set(bot.sent("message_id"))) == ([text], {"m"})
     assert (reply["text"], reply["extra"]) == (text, 1)
 
 
