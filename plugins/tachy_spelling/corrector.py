@@ -70,7 +70,7 @@ class Corrector:
         best = lattice.best()
         positions, readings, exists = doubtful(lattice, best)
         if len(positions) == 1:  # one row would take another kernel, whose last digits differ from a batch's
-            positions, readings, exists = (np.repeat(array, 2, axis=0) for array in (positions, readings, exists))
+            positions, readings, exists = positions[[0, 0]], readings[[0, 0]], exists[[0, 0]]
         if len(positions):
             inputs = ranker_inputs(lattice, best, positions, readings, exists, self._reader.ngrams)
             lattice.probability[readings[exists]] = self._ranker.run(None, inputs)[0][exists]
