@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class NluSettings:
     model: Path | None = None
-    min_confidence: float = 0.15  # below it the intent is null, as it is when the model finds none that fits
+    min_confidence: float = 0.0  # below it the intent is null, as it is when the model finds none that fits
     explain: int = 0  # how many of the nearest training examples to show
 
     def __post_init__(self) -> None:

@@ -19,7 +19,7 @@ from tachy import Config, Pipeline
 
 score, scratch = scorer(), tempfile.TemporaryDirectory()
 train, dev = (score.read(Path(sys.argv[1], name)) for name in ("massive/train.jsonl", "eval/massive.jsonl"))
-THRESHOLDS = (0.15, 0.3, 0.5, 0.7)
+THRESHOLDS = (0, 0.15, 0.3, 0.5, 0.7)
 
 
 def loaded(plugins, **settings):
