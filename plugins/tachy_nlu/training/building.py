@@ -19,12 +19,12 @@ from tachy_models import ModelFolder, write_folder
 from tachy_nlu.custom import SlotTagger
 from tachy_nlu.datasets import Dataset, Example
 from tachy_nlu.encoder import FILES, Encoder
-from tachy_nlu.features import Hints, phrase_key
+from tachy_nlu.features import Hints
 from tachy_nlu.reading import find_words
 from tachy_nlu.training.export import classifier_graph
 from tachy_nlu.training.intents import calibrate, fit_classifier
 from tachy_nlu.training.sentences import Sentence, as_corrected, encode
-from tachy_nlu.training.slots import fit_tagger
+from tachy_nlu.training.slots import fit_tagger, text_key
 
 Item = TypeVar("Item")
 FOLDS, ENOUGH_HELD_OUT, GIBBERISH = 5, 600, 60
@@ -103,7 +103,7 @@ def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> Hel
 def _hints(dataset: Dataset) -> Hints:
     tables = defaultdict[str, list[str]](list)
     for name, entries in dataset.lookups.items():
-        for key in {phrase_key([word[0] for word in find_words(entry)]) for entry in entries}:
+        for key in set(map(text_key, entries)):
             tables[key].append(name)
     return Hints(dict(sorted(tables.items())), dataset.regexes)
 

@@ -26,9 +26,9 @@ UNSEEN = 0.4  # the share of swapped values that are made up
 def fit_tagger(examples: Sequence[Example], dataset: Dataset, hints: Hints, seed: int) -> dict[str, Any]:
     """The content of `slots.json`."""
     labels = list(dict.fromkeys((slot.entity, slot.role) for example in examples for slot in example.slots))
-    synonyms: dict[str, Any] = {f":{_key(text)}": value for text, value in dataset.synonyms.items()}
+    synonyms: dict[str, Any] = {f":{text_key(text)}": value for text, value in dataset.synonyms.items()}
     for text, _, slots in examples:
-        synonyms |= {f"{s.entity}:{_key(text[s.start : s.end])}": s.value for s in slots if s.value is not None}
+        synonyms |= {f"{s.entity}:{text_key(text[s.start : s.end])}": s.value for s in slots if s.value is not None}
     content = {"labels": labels, "synonyms": synonyms, "tags": [], "weights": {}, "transitions": []}
     if not labels:
         return content
@@ -64,7 +64,7 @@ def fit_tagger(examples: Sequence[Example], dataset: Dataset, hints: Hints, seed
     return content | {"tags": tags, "weights": weights, "transitions": transitions}
 
 
-def _key(text: str) -> str:
+def text_key(text: str) -> str:
     return phrase_key([word[0] for word in find_words(text)])
 
 
