@@ -18,6 +18,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from tachy import TachyError
 from tachy_proxy.http import HttpError, error_response, json_response
+from tachy_proxy.loops import LoopCheck
 from tachy_proxy.parsing import model_parse, own_parse
 from tachy_proxy.passthrough import pass_request, pass_socket
 from tachy_proxy.server import Deployment
@@ -25,7 +26,7 @@ from tachy_proxy.state import State
 from tachy_proxy.tracker import read_tracker
 from tachy_proxy.webhook import PATH, webhook
 from tachy_upstream import UpstreamError
-from tachy_upstream.client import Caller
+from tachy_upstream.client import Caller, Client
 
 log = logging.getLogger("tachy")
 Handler = Callable[[State, Request], Awaitable[Response]]
@@ -79,20 +80,24 @@ def build_app(deployment: Deployment) -> Starlette:
 
 
 async def _greet(state: State) -> None:
-    """Say what works. The upstream may start later than we do."""
     settings, client = state.settings, state.client
     behind = client.settings.url if client else "the built-in NLU"
     log.info(
         "serving http://%s:%d in front of %s%s", settings.host, settings.port, behind, " (shadow)" * settings.shadow
     )
-    if not (client and state.loops):
-        return
+    if client and state.loops:
+        await _check_rasa(client, state.loops, has_webhook=settings.webhook)
+    log.info("start-up checks are done")
+
+
+async def _check_rasa(client: Client, loops: LoopCheck, *, has_webhook: bool) -> None:
+    """Only warn, since the upstream may start later than we do."""
     await asyncio.sleep(0.05)  # the canary may come back to us, so we must be listening
     caller = Caller(client.settings.token)
     with suppress(HttpError):
-        await state.loops.ensure(caller)
+        await loops.ensure(caller)
     try:
-        if settings.webhook:
+        if has_webhook:
             await read_tracker(client, "tachy-start-up", caller)
     except UpstreamError as error:
         log.warning(

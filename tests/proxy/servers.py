@@ -74,14 +74,19 @@ class Upstream:
 
 
 class Proxy:
-    """A running `tachy serve`."""
+    """A running `tachy serve`, whose own start-up requests are over and so cannot land in a test."""
 
     def __init__(self, *arguments, port=None, **environment):
         self.port, self._log = port or free_port(), tempfile.TemporaryFile()  # noqa: SIM115
         self.url = f"http://127.0.0.1:{self.port}"
         command = [sys.executable, "-m", "tachy", "serve", "--port", str(self.port), *map(str, arguments)]
         self.process = subprocess.Popen(command, stdout=self._log, stderr=self._log, env=os.environ | environment)
-        wait_until(lambda: is_listening(self.port) or self.process.poll() is not None)
+        workers = int(command[command.index("--workers") + 1]) if "--workers" in command else 1
+
+        def is_ready():
+            return self.log.count("start-up checks are done") == workers and is_listening(self.port)
+
+        wait_until(lambda: is_ready() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
 
     def __enter__(self):
