@@ -8,7 +8,8 @@ from tachy.config import Config
 from tachy.errors import ConfigError, MessageTooLongError, PluginLoadError, RequiredPluginError, TachyError
 from tachy.hookspecs import API_VERSION, STAGES, Stage, hookimpl
 from tachy.message import Message, Query
-from tachy.pipeline import MAX_CLEAN_LENGTH, MAX_PARSE_LENGTH, Pipeline, Prepared
+from tachy.pipeline import MAX_CLEAN_LENGTH, MAX_PARSE_LENGTH, Pipeline
+from tachy.prepared import Prepared
 from tachy.results import Correction, Entity, Failure, ParsedQuery, Recovered, Result, Timing
 from tachy.values import Copy, Edit, Intent, Part, Slot, Span, Understanding
 from tachy.wrapping import wrap

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tachy.values import Copy, Edit, Span
 
 _START, _END, _RANGE = itemgetter(0), itemgetter(1), itemgetter(0, 1)
+_Step = tuple[int, int, str, str, float, Copy | None]  # an Edit's fields, and the Copy that it makes
 
 
 class Change(NamedTuple):
@@ -22,11 +23,11 @@ class Change(NamedTuple):
     copy: Copy | None = None
 
 
-def checked_span(start: int, end: int, length: int) -> Span:
+def checked_span(start: int, end: int, length: int) -> tuple[int, int]:
     """A range that is known to fit a text of this length."""
     if not 0 <= start <= end <= length:
         raise ValueError(f"the range {start}..{end} does not fit a text of {length} characters")
-    return Span(index(start), index(end))
+    return index(start), index(end)
 
 
 class AlignedText:
@@ -42,11 +43,12 @@ class AlignedText:
     def protect(self, spans: Iterable[Span]) -> "AlignedText":
         """The same text with more of it closed to edits."""
         merged: list[Span] = []
-        for span in sorted([*self.protected, *(checked_span(start, end, len(self.text)) for start, end in spans)]):
-            if merged and span.start < merged[-1].end:
-                merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
-            elif span.start < span.end:
-                merged.append(span)
+        new = [checked_span(start, end, len(self.text)) for start, end in spans]
+        for start, end in sorted([*self.protected, *new]):
+            if merged and start < merged[-1].end:
+                merged[-1] = Span(merged[-1].start, max(merged[-1].end, end))
+            elif start < end:
+                merged.append(Span(start, end))
         return self._with(self.text, merged, self.changes)
 
     def is_protected(self, start: int, end: int) -> bool:
@@ -56,11 +58,10 @@ class AlignedText:
 
     def slice(self, start: int, end: int) -> "AlignedText":
         """A new text that starts from this range and keeps its protected spans."""
-        first, last = bisect_right(self.protected, start, key=_END), bisect_left(self.protected, end, key=_START)
-        touched = self.protected[first:last] if start < end else ()
-        inside = [Span(max(left, start) - start, min(right, end) - start) for left, right in touched]
         part = AlignedText(self.text[start:end])
-        part.protected = inside
+        if (spans := self.protected) and start < end:
+            touched = spans[bisect_right(spans, start, key=_END) : bisect_left(spans, end, key=_START)]
+            part.protected = [Span(max(left, start) - start, min(right, end) - start) for left, right in touched]
         return part
 
     def apply(self, edits: Iterable[Edit], copies: Iterable[tuple[Copy, str]] = ()) -> "AlignedText":
@@ -68,14 +69,14 @@ class AlignedText:
 
         Those that would alter a protected span are left out. Overlapping ones are an error.
         """
-        planned = [(edit, None) for edit in map(self._checked, edits) if self._alters(edit)]
-        inserted = [(self._checked(Edit(c.at, c.at, words, "copy", c.confidence)), c) for c, words in copies]
-        allowed = [step for step in (*planned, *inserted) if not self.is_protected(step[0].start, step[0].end)]
-        if not allowed:
+        steps = [step for step in map(self._checked, edits) if self._alters(step)]
+        steps += [self._checked(Edit(c.at, c.at, words, "copy", c.confidence), c) for c, words in copies]
+        if self.protected:
+            steps = [step for step in steps if not self.is_protected(step[0], step[1])]
+        if not steps:
             return self
-        allowed.sort(key=lambda step: _RANGE(step[0]))
         parts, fresh, done, shift = [], [], 0, 0
-        for (start, end, replacement, kind, confidence), copy in allowed:
+        for start, end, replacement, kind, confidence, copy in sorted(steps, key=_RANGE):
             if start < done:
                 raise ValueError(f"two edits overlap at offset {start}")
             parts += [self.text[done:start], replacement]
@@ -101,18 +102,18 @@ class AlignedText:
 
     def overwrite(self, edits: Iterable[Edit]) -> "AlignedText":
         """Make edits even inside protected spans. A span that one of them touches is protected no longer."""
-        edits = [edit for edit in map(self._checked, edits) if self._alters(edit)]
+        edits = [Edit(*step[:-1]) for step in map(self._checked, edits) if self._alters(step)]
         spared = [span for span in self.protected if not any(span.start < e.end and e.start < span.end for e in edits)]
         return self._with(self.text, spared, self.changes).apply(edits)
 
-    def _checked(self, edit: Edit) -> Edit:
+    def _checked(self, edit: Edit, copy: Copy | None = None) -> _Step:
         if not isinstance(edit, Edit) or not isinstance(edit.replacement, str) or not isinstance(edit.kind, str):
             raise TypeError(f"expected an Edit with text as its replacement and kind, got {type(edit).__name__}")
         start, end = checked_span(edit.start, edit.end, len(self.text))
-        return Edit(start, end, edit.replacement, edit.kind, checked_confidence(edit.confidence))
+        return start, end, edit.replacement, edit.kind, checked_confidence(edit.confidence), copy
 
-    def _alters(self, edit: Edit) -> bool:
-        return self.text[edit.start : edit.end] != edit.replacement
+    def _alters(self, step: _Step) -> bool:
+        return self.text[step[0] : step[1]] != step[2]
 
     def _with(self, text: str, protected: Sequence[Span], changes: Sequence[Change]) -> "AlignedText":
         other = AlignedText(self.original)

@@ -91,14 +91,18 @@ def _checked(answer: Understanding, text: AlignedText) -> Understanding:
 
 
 def _intent(intent: Intent) -> Intent:
-    return Intent(str(intent.name), checked_confidence(intent.confidence))
+    """A plain one, whatever types a model's library gave its name and confidence."""
+    name, confidence = str(intent.name), checked_confidence(intent.confidence)
+    is_plain = type(intent) is Intent and name is intent.name and confidence is intent.confidence
+    return intent if is_plain else Intent(name, confidence)
 
 
 def _understand(query: Query, answer: Understanding) -> None:
     """Keep the answer, with its slots moved from the NLU's copy to the real query."""
     intent, slots, ranking = _checked(answer, query.aligned)
-    moved = [Slot(s.entity, *query.aligned.to_original(s.start, s.end), s.value, s.role) for s in slots]
-    query.understanding = Understanding(intent, moved, ranking)
+    if query.aligned.changes:
+        slots = [Slot(s.entity, *query.aligned.to_original(s.start, s.end), s.value, s.role) for s in slots]
+    query.understanding = Understanding(intent, slots, ranking)
 
 
 def _amend(query: Query, answer: Understanding) -> None:

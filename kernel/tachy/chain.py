@@ -18,12 +18,13 @@ from tachy.results import Failure, Timing
 from tachy.values import Part
 
 Item = Message | Query
+Ask = Callable[[Sequence[Item]], list[Any]]
 _BATCH_ARGUMENTS = {"messages", "queries"}
 
 
 class Chain:
     def __init__(self, plugins: Sequence[Plugin], hooks: Sequence[str]) -> None:
-        self._plugins = {hook: [plugin for plugin in plugins if hook in plugin.hooks] for hook in hooks}
+        self._steps = {hook: [(one, _asker(one, hook)) for one in plugins if hook in one.hooks] for hook in hooks}
         self.watch: Callable[[str, Item, Any], None] | None = None  # sees each answer first, for `tachy.testing`
 
     def run(self, messages: list[Message], stages: Sequence[Stage], *, trace: bool) -> None:
@@ -60,21 +61,24 @@ class Chain:
         self._hook("amend", queries, trace)
 
     def _hook(self, hook: str, items: Sequence[Item], trace: bool) -> None:
-        for plugin in self._plugins.get(hook, ()):
-            due = [item for item in items if _is_due(plugin, hook, item)]
+        for plugin, ask in self._steps.get(hook, ()):
+            if hook == "understand":
+                items = [item for item in items if isinstance(item, Query) and not item.understanding.intent]
+            due = [item for item in items if not (item.message.failures and _has_failed(plugin, item.message))]
             if not due:
                 continue
             started = time.perf_counter()
-            for item, answer in zip(due, _ask(plugin, hook, due), strict=True):
+            for item, answer in zip(due, ask(due), strict=True):
+                if answer is None:
+                    continue
                 try:
                     if isinstance(answer, Exception):
                         raise answer
-                    if answer is not None:
-                        # A generator runs first, so that its own faults are not taken for a bad answer.
-                        answer = list(answer) if isinstance(answer, GeneratorType) else answer
-                        if self.watch:
-                            self.watch(hook, item, answer)
-                        accept(hook, item, answer)
+                    # A generator runs first, so that its own faults are not taken for a bad answer.
+                    answer = list(answer) if isinstance(answer, GeneratorType) else answer
+                    if self.watch:
+                        self.watch(hook, item, answer)
+                    accept(hook, item, answer)
                 except Exception as error:
                     _fail(plugin, hook, item.message, error)
             if trace:
@@ -95,28 +99,35 @@ def _trimmed(message: Message, part: Part) -> Part | None:
     return Part(start, end, part.confidence) if start < end else None
 
 
-def _is_due(plugin: Plugin, hook: str, item: Item) -> bool:
+def _has_failed(plugin: Plugin, message: Message) -> bool:
     """A plugin that failed on a message is left out of its later stages too."""
-    message = item.message
-    if message.failures and (message.refusal or any(failure.plugin == plugin.name for failure in message.failures)):
-        return False
-    return not (hook == "understand" and isinstance(item, Query) and item.understanding.intent)
+    return bool(message.refusal) or any(failure.plugin == plugin.name for failure in message.failures)
 
 
-def _ask(plugin: Plugin, hook: str, items: list[Item]) -> list[Any]:
-    """An answer or an exception for each item. A failed batch is tried again one by one, to find the culprit."""
-    batched = not _BATCH_ARGUMENTS.isdisjoint(plugin.hooks[hook].argnames)
-    if batched or len(items) == 1:
+def _asker(plugin: Plugin, hook: str) -> Ask:
+    """A function that gives an answer or an exception for each item."""
+    function = plugin.bound(hook)
+
+    def one_by_one(items: Sequence[Item]) -> list[Any]:
+        answers = []
+        for item in items:
+            try:
+                answers.append(function(item))
+            except Exception as error:
+                answers.append(error)
+        return answers
+
+    def at_once(items: Sequence[Item]) -> list[Any]:
+        """A failed batch is tried again item by item, to find the culprit."""
         try:
-            answer = plugin.call(hook, message=items[0], query=items[0], messages=items[:], queries=items[:])
-            answers = list(answer) if batched and answer is not None else [answer] * len(items)
+            answers = [None] * len(items) if (answer := function(list(items))) is None else list(answer)
             if len(answers) != len(items):
                 raise ValueError(f"it gave {len(answers)} answers for a batch of {len(items)}")
-            return answers
         except Exception as error:
-            if len(items) == 1:
-                return [error]
-    return [_ask(plugin, hook, [item])[0] for item in items]
+            return [error] if len(items) == 1 else [at_once([item])[0] for item in items]
+        return answers
+
+    return one_by_one if _BATCH_ARGUMENTS.isdisjoint(plugin.hooks[hook].argnames) else at_once
 
 
 def _fail(plugin: Plugin, hook: str, message: Message, error: Exception) -> None:

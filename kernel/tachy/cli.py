@@ -36,7 +36,7 @@ def _add(commands: dict[str, click.Command], command: click.Command) -> None:
     earlier = commands.setdefault(str(command.name), command)
     if earlier is not command and isinstance(earlier, click.Group) and isinstance(command, click.Group):
         merged = {**command.commands, **earlier.commands}
-        commands[str(command.name)] = click.Group(command.name, merged, help=earlier.help)
+        commands[str(command.name)] = click.Group(command.name, merged, help=earlier.help or command.help)
 
 
 class _Shell(click.Group):

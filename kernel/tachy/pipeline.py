@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from tachy.answers import accept
 from tachy.chain import Chain
 from tachy.config import Config, unknown
 from tachy.errors import MessageTooLongError, RequiredPluginError
 from tachy.hookspecs import HOOKS, PROJECT, STAGES, Stage
 from tachy.loading import load_enabled
 from tachy.message import Message, Query
-from tachy.report import place, report
+from tachy.prepared import Prepared
+from tachy.report import report
 from tachy.results import Failure, Result
-from tachy.values import Part, Span, Understanding
+from tachy.values import Part
 
 MAX_PARSE_LENGTH = 2_000  # characters, for every stage from `split` on
 MAX_CLEAN_LENGTH = 1 << 20
@@ -109,14 +109,14 @@ class Pipeline:
         earlier = self._read_context(context, stages)
         return (result for batch in _batches(texts, batch_size) for result in self._run(batch, earlier, stages, trace))
 
-    def prepare(self, text: str, context: Sequence[str] | None = None) -> "Prepared":
+    def prepare(self, text: str, context: Sequence[str] | None = None) -> Prepared:
         """Run everything that comes before the NLU, for a caller that asks its own, perhaps asynchronously.
 
         A text past the length limit becomes one query, unchanged, with the reason in the result's `errors`.
         """
         return self.prepare_all([text], context)[0]
 
-    def prepare_all(self, texts: Sequence[str], context: Sequence[str] | None = None) -> list["Prepared"]:
+    def prepare_all(self, texts: Sequence[str], context: Sequence[str] | None = None) -> list[Prepared]:
         """`prepare` for a batch."""
         stages = self._stages_for("understand")
         earlier = self._read_context(context, stages)
@@ -173,32 +173,6 @@ class Pipeline:
                     if plugin.required and set(plugin.stages) & set(stages):
                         message.refusal = RequiredPluginError(f"required plugin {plugin.name!r} did not run: {error}")
         return messages
-
-
-class Prepared:
-    """A message that waits for the caller's own NLU. `texts` holds each query as that NLU should see it."""
-
-    def __init__(self, message: Message, chain: Chain) -> None:
-        self._message, self._chain = message, chain
-        self._seen = [query.aligned for query in message.queries]
-        self.texts = [seen.text for seen in self._seen]
-
-    def preview(self) -> Result:
-        """The result so far, without intents."""
-        return report(self._message, trace=False)
-
-    def locate(self, number: int, start: int, end: int) -> Span | None:
-        """The range of the original message behind a range of `texts[number]`; None if it came from the context."""
-        first, last, _ = place(self._message.queries[number], *self._seen[number].to_original(start, end))
-        return None if first is None or last is None else Span(first, last)
-
-    def finish(self, answers: Iterable[Understanding | None]) -> Result:
-        """Take an answer for each of `texts`, with offsets into that text, and run the `amend` hooks. Call it once."""
-        message = self._message
-        for query, answer in zip(message.queries, answers, strict=True):
-            accept("understand", query, answer or Understanding())
-        self._chain.amend(message.queries, trace=False)
-        return report(_released(message, []), trace=False)
 
 
 def _released(message: Message, earlier: list[Message]) -> Message:

@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -47,11 +47,16 @@ class Plugin:
         self.settings: Any = None
         self.stages: list[Stage] = [stage for stage in STAGES if any(hook in self.hooks for hook in HOOKS[stage])]
 
-    def call(self, hook: str, **arguments: Any) -> Any:
-        """Call one of its hooks with the arguments that it asks for."""
-        implementation = self.hooks[hook]
-        arguments["settings"] = self.settings
-        return implementation.function(*[arguments[name] for name in implementation.argnames])
+    def bound(self, hook: str) -> Callable[[Any], Any]:
+        """One of its hooks as a function of the item or batch, whichever arguments it asks for."""
+        function, names, settings = self.hooks[hook].function, self.hooks[hook].argnames, self.settings
+        if len(names) == 1 and "settings" not in names:
+            return function
+        return lambda item: function(*[settings if name == "settings" else item for name in names])
+
+    def call(self, hook: str) -> Any:
+        """Call a hook that is not about a message."""
+        return self.bound(hook)(None)
 
     def set_up(self) -> None:
         if "setup" in self.hooks:
