@@ -16,7 +16,8 @@ from tachy_files.columns import SAMPLE, Header, check_new, find_header, no_colum
 from tachy_files.records import Document, FileError, Layout, Record, Written
 from tachy_files.streams import Source
 
-_UNWRITABLE = re.compile("[\x01-\x08\x0b-\x19]")
+# What XML cannot hold is written like _x001B_, and so is an underscore that would be read as such an escape.
+_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 Patches = dict[int, dict[int, str]]  # new text by row and column, both from 1
 
 
@@ -108,7 +109,7 @@ def _patched(sheet: IO[bytes], patches: Patches, new_columns: int) -> bytes:
             cell.set("t", "inlineStr")
             holder = etree.SubElement(etree.SubElement(cell, f"{space}is"), f"{space}t")
             holder.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-            holder.text = _UNWRITABLE.sub(lambda match: escape.escape(match[0]), text)
+            holder.text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
     dimension = tree.find(f"{space}dimension")
     if new_columns and dimension is not None:
         last = get_column_letter(max(column for columns in patches.values() for column in columns))

@@ -46,6 +46,16 @@ def test_a_workbook_keeps_all_but_its_text(clean, workbook):
     assert "sheet 'Old' was left alone" in done.err
 
 
+@pytest.mark.parametrize("escape", ["_x0000_", "_x001B_", "_x000D_", "_xFFFF_", "_xD83D__xDE00_", "_x005F_x0041_"])
+def test_a_changed_cell_keeps_what_xml_cannot_hold(clean, tmp_path, escape):
+    book = openpyxl.Workbook(write_only=True)
+    book.create_sheet().append(["text"])
+    book.worksheets[0].append([f"ko {escape}"])
+    book.save(tmp_path / "a.xlsx")
+    assert clean("a.xlsx", "--in-place").returncode == 0
+    assert f"không {escape}<" in parts(tmp_path / "a.xlsx")["xl/worksheets/sheet1.xml"].decode()
+
+
 def test_into_a_new_column_of_a_named_sheet(clean, workbook):
     done = clean(workbook, "--sheet", "old", "--into", "new", "-o", "b.xlsx")
     book = openpyxl.load_workbook(done.cwd / "b.xlsx", read_only=True)
