@@ -10,7 +10,7 @@ import pytest
 import tachy
 from tachy import hookspecs
 from tachy_models import SHIPPED
-from tachy_models.words import TOKEN, fold, is_word
+from tachy_models.words import plain_words
 from tachy_train.split.tags import derive
 from training import sources
 
@@ -83,7 +83,7 @@ def test_each_model_has_a_card_and_only_onnx_or_plain_data(kind):
 
 
 def words(*texts):
-    return tuple(fold(token) for text in texts for token in TOKEN.findall(text) if is_word(token))
+    return tuple(word for text in texts for word in plain_words(text))
 
 
 def test_the_written_rows_only_copy_and_never_repeat():

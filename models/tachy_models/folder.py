@@ -5,7 +5,8 @@ import io
 import json
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,6 @@ from tachy import TachyError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-    from onnxruntime import InferenceSession
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -58,13 +58,15 @@ class ModelFolder:
         with np.load(io.BytesIO(self.read(name)), allow_pickle=False) as archive:
             return dict(archive)
 
-    def session(self, name: str) -> "InferenceSession":
-        """An ONNX graph on one thread: the models are too small to gain from more."""
+    def graph(self, name: str) -> "Callable[[Mapping[str, NDArray[Any]]], list[NDArray[Any]]]":
+        """An ONNX graph as a function from its inputs to its outputs. It is too small to gain from threads."""
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        return onnxruntime.InferenceSession(self.read(name), options, providers=["CPUExecutionProvider"])
+        options.enable_mem_pattern = False  # a plan for each input shape costs more than it saves
+        session = onnxruntime.InferenceSession(self.read(name), options, providers=["CPUExecutionProvider"])
+        return partial(session.run, [output.name for output in session.get_outputs()])
 
     def _read(self, name: str) -> bytes:
         try:

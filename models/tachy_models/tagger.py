@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tachy_models.folder import ModelFolder
+from tachy_models.scores import Scores
 from tachy_models.words import WordFeatures
 
-Scores = NDArray[np.float32]
-BATCH_AREA = 40_000  # rows times length squared, which bounds a pointer's memory
+BATCH_TOKENS = 400  # few enough for the states to stay in the processor's cache
 
 
 class Tagger:
@@ -18,11 +18,11 @@ class Tagger:
 
     def __init__(self, folder: ModelFolder) -> None:
         self.description = folder.json("tagger.json")
-        self._features = WordFeatures(self.description["words"])
-        self._session = folder.session("tagger.onnx")
+        self._features = WordFeatures(self.description["words"]).of
+        self._graph = folder.graph("tagger.onnx")
 
     def run(
-        self, sentences: Sequence[Sequence[str]], context_lengths: Sequence[int] | None = None
+        self, sentences: Sequence[Sequence[str]], context_lengths: Sequence[int] = ()
     ) -> Iterator[tuple[list[int], list[Scores]]]:
         """Yield the numbers of some sentences, and the graph's outputs with a row for each.
 
@@ -30,16 +30,16 @@ class Tagger:
         depend on its company. Empty sentences are left out. A sentence's first
         `context_lengths` tokens are marked as earlier turns.
         """
-        by_length = defaultdict(list)
+        by_length, has_context = defaultdict(list), any(context_lengths)
         for number, tokens in enumerate(sentences):
             if tokens:
                 by_length[len(tokens)].append(number)
         for length, group in by_length.items():
-            rows = max(BATCH_AREA // length**2, 1)
+            rows = max(BATCH_TOKENS // length, 1)
             for at in range(0, len(group), rows):
                 numbers = group[at : at + rows]
-                features = np.zeros((len(numbers), length, 4), dtype=np.int64)
-                features[..., :3] = [[self._features.of(token) for token in sentences[number]] for number in numbers]
-                for row, number in enumerate(numbers if context_lengths else ()):
-                    features[row, : context_lengths[number] if context_lengths else 0, 3] = 1
-                yield numbers, self._session.run(None, {"features": features})
+                packed = bytearray().join(map(self._features, chain(*map(sentences.__getitem__, numbers))))
+                features = np.frombuffer(packed, np.int64).reshape(len(numbers), length, -1)
+                for row, number in enumerate(numbers if has_context else ()):
+                    features[row, : context_lengths[number], -1] = 1
+                yield numbers, self._graph({"features": features})

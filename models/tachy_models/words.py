@@ -4,14 +4,17 @@ The recipes and the plugins both use this module, so changing it means training 
 """
 
 import re
+import struct
 import unicodedata
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
+
+from tachy_models.memo import TokenMemo
 
 _LETTERS = r"(?:[^\W\u3400-\u9fff]++|[\u0300-\u036f]++)++"  # an ideograph is a token of its own
 _JOINER = r"[@'’]|(?<=\d)[.,:/-](?=\d)|\.(?=com\b|net\b|vn\b)"
-TOKEN = re.compile(rf"(?:https?://|www\.)\S*[\w/]|{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*|\n|\S")
+_PLAIN_WORD = r"[A-Za-zÀ-ÖØ-öø-ưẠ-ỹ]++(?= |\Z)"  # only a short cut: most tokens are like this
+TOKEN = re.compile(rf"{_PLAIN_WORD}|(?:https?://|www\.)\S*[\w/]|{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*|\n|\S")
 
 _TONE_MARK = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
 _ANY_MARK = re.compile("[\u0300-\u036f]")
@@ -47,6 +50,16 @@ def is_word(token: str) -> bool:
     return token[0].isalnum()
 
 
+def plain_words(text: str) -> list[str]:
+    """The words of a text, for comparing it with another: case, punctuation and tone placement do not count."""
+    return [fold(token) for token in TOKEN.findall(text) if is_word(token)]
+
+
+def is_payload(text: str) -> bool:
+    """What a button sends, such as `/greet`. It is no language, and is left alone."""
+    return text.lstrip().startswith("/")
+
+
 def shape_of(token: str) -> int:
     if not is_word(token):
         return 0
@@ -64,14 +77,17 @@ def shape_of(token: str) -> int:
 
 
 class WordFeatures:
-    """Maps a token to its word id, the hash of its unaccented spelling, and its shape."""
+    """Maps a token to four int64s: its word id, the hash of its unaccented spelling, its shape, and 0.
+
+    The last is set to 1 for a token of an earlier turn. They are packed, since bytes join faster than tuples convert.
+    """
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = words
         self._ids = {word: index for index, word in enumerate(words)}
-        self.of = lru_cache(maxsize=50_000)(self._compute)
+        self.of = TokenMemo(self._compute).__getitem__
 
-    def _compute(self, token: str) -> tuple[int, int, int]:
+    def _compute(self, token: str) -> bytes:
         key = word_key(token)
         spelling = zlib.crc32(unaccent(key).encode(errors="replace")) % SPELLING_BUCKETS
-        return self._ids.get(key, UNKNOWN), spelling, shape_of(token)
+        return struct.pack("4q", self._ids.get(key, UNKNOWN), spelling, shape_of(token), 0)

@@ -3,7 +3,7 @@
 from click import style
 
 from tachy import ParsedQuery, Result
-from tachy_batch.terminal import printable
+from tachy_terminal.output import printable
 
 
 def split_lines(result: Result) -> list[str]:

@@ -8,17 +8,21 @@ from typing import Any
 
 import click
 
-from tachy import Config, Pipeline, Result, Stage
+from tachy import Config, Failure, Pipeline, Result, Stage
 from tachy.options import config_options, setting_option
-from tachy_batch.options import INPUT, Command, column_option, jobs_option, reading_options, vocabulary_option
-from tachy_batch.terminal import BAD_RECORDS, show, warn
 from tachy_commands.display import parse_lines, split_lines, trace_lines
 from tachy_files import STANDARD, Layout, NotRasaError, open_document
-
-nlu_option = setting_option(
-    "--nlu", "nlu", "model", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use."
+from tachy_terminal.options import (
+    INPUT,
+    Command,
+    column_option,
+    jobs_option,
+    nlu_option,
+    reading_options,
+    upstream_option,
+    vocabulary_option,
 )
-upstream_option = setting_option("--upstream", "upstream", "url", metavar="URL", help="Ask this deployed NLU instead.")
+from tachy_terminal.output import BAD_RECORDS, show, warn
 
 
 def _is_text(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
@@ -126,7 +130,6 @@ def _from_files(
     inputs: tuple[Path, ...], layout: Layout, printer: _Printer, config: Config, until: Stage, jobs: int | None
 ) -> Iterator[tuple[str, list[str]]]:
     """A bad record gives a result too, with its reason in `errors`. JSON from a file says where it came from."""
-    from tachy import Failure
     from tachy_batch.engine import Engine
     from tachy_batch.jobs import files_in
 

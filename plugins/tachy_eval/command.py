@@ -9,12 +9,11 @@ import click
 
 from tachy import Config
 from tachy.options import config_options
-from tachy_batch.options import vocabulary_option
-from tachy_batch.terminal import show, warn
-from tachy_commands.messages import nlu_option, upstream_option
 from tachy_eval.report import Report
 from tachy_files import TEXT_COLUMNS, FileError, Layout, format_of, open_document, writing
 from tachy_nlu.options import dataset_options
+from tachy_terminal.options import nlu_option, upstream_option, vocabulary_option
+from tachy_terminal.output import show, warn
 
 _KIND_OF_COLUMN = {"queries": "split", "gold": "spelling"}
 
@@ -85,10 +84,7 @@ def _report(kind: str, data: Path, layout: Layout, skip_bad: bool, config: Confi
         return evaluate_splits(list(read_rows(data).values()), config)
     if kind == "spelling":
         return evaluate_spelling(_read_pairs(data, layout, skip_bad), config)
-    dataset = read_dataset(data, layout, skip_bad=skip_bad)
-    for problem in dataset.problems:
-        warn(f"Skipped {problem}")
-    return evaluate_intents(dataset.examples, config, seed)
+    return evaluate_intents(read_dataset(data, layout, skip_bad=skip_bad).examples, config, seed)
 
 
 def _read_pairs(data: Path, layout: Layout, skip_bad: bool) -> list[tuple[str, str]]:

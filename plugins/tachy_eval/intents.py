@@ -3,14 +3,11 @@
 import dataclasses
 import random
 import re
-import sys
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import NamedTuple
-
-import click
 
 from tachy import MAX_PARSE_LENGTH, AlignedText, Config, Edit, Pipeline, Result
 from tachy_eval.report import Report, Row, checked, score
@@ -19,6 +16,7 @@ from tachy_models.words import fold, unaccent
 from tachy_nlu.datasets import Example
 from tachy_spelling.readings import Reader
 from tachy_spelling.typist import Typist
+from tachy_terminal.output import with_progress
 
 JOINS = tomllib.loads(files(__package__).joinpath("language.toml").read_text(encoding="utf-8"))["joins"]
 NOISY_STYLES = ("hurried", "teen", "partial", "telex", "vni")
@@ -71,8 +69,7 @@ def evaluate_intents(examples: Sequence[Example], config: Config, seed: int) -> 
     for name, cases in _conditions(examples, seed).items():
         texts = [case.typed.text for case in cases]
         pairs = zip(map(checked, alone.pipe(texts)), map(checked, whole.pipe(texts)), strict=True)
-        with click.progressbar(pairs, len(texts), label=name, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-            results = list(bar)
+        results = list(with_progress(pairs, f"Scoring: {name}", len(texts)))
         right = [
             [_intents(pair[side]) == case.intents for case, pair in zip(cases, results, strict=True)] for side in (0, 1)
         ]

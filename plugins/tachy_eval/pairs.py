@@ -5,18 +5,13 @@ from difflib import SequenceMatcher
 
 from tachy import Config, Pipeline
 from tachy_eval.report import Report, Row, checked, score
-from tachy_models.words import TOKEN, fold, is_word
+from tachy_models.words import plain_words
 from tachy_train.split.tags import Row as SplitRow
-
-
-def _words(text: str) -> list[str]:
-    """Case, punctuation and tone placement do not count."""
-    return [fold(token) for token in TOKEN.findall(text) if is_word(token)]
 
 
 def _edits(source: str, target: str) -> dict[tuple[int, int], list[str]]:
     """What stands in place of each changed range of words. Equally long ranges are taken word by word."""
-    old, new, edits = _words(source), _words(target), dict[tuple[int, int], list[str]]()
+    old, new, edits = plain_words(source), plain_words(target), dict[tuple[int, int], list[str]]()
     for tag, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if tag != "equal" and end - start == last - first:
             edits |= {(at, at + 1): [word] for at, word in enumerate(new[first:last], start) if word != old[at]}
@@ -32,7 +27,7 @@ def evaluate_spelling(pairs: Sequence[tuple[str, str]], config: Config) -> Repor
     for (text, gold), result in zip(pairs, results, strict=True):
         wanted, got = _edits(text, gold), _edits(text, result.corrected)
         before.append(not wanted)
-        after.append(_words(result.corrected) == _words(gold))
+        after.append(plain_words(result.corrected) == plain_words(gold))
         precise += (wanted.get(place) == words for place, words in got.items())
         recalled += (got.get(place) == words for place, words in wanted.items())
         if not after[-1]:
@@ -53,8 +48,8 @@ def evaluate_splits(rows: Sequence[SplitRow], config: Config) -> Report:
     }
     for row in rows:
         got = [query.text for query in checked(pipeline.parse(row["text"], row["context"])).queries]
-        wanted = list(map(_words, row["queries"]))
-        for side, queries in enumerate([[_words(row["text"])], list(map(_words, got))]):
+        wanted = list(map(plain_words, row["queries"]))
+        for side, queries in enumerate([[plain_words(row["text"])], list(map(plain_words, got))]):
             flags["query count"][side].append(len(queries) == len(wanted))
             flags["queries"][side].extend(queries[at : at + 1] == [query] for at, query in enumerate(wanted))
             flags["messages"][side].append(queries == wanted)

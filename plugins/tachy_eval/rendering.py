@@ -6,8 +6,8 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from tachy_batch.terminal import printable
 from tachy_eval.report import Report, Row
+from tachy_terminal.output import printable
 
 CHARTED_CONFUSIONS = 12
 

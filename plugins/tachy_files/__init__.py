@@ -12,6 +12,7 @@ from tachy_files.records import (
     Outcome,
     Record,
 )
+from tachy_files.rows import typed_rows
 from tachy_files.streams import STANDARD, Source, open_source, read_text, writing
 
 __all__ = [
@@ -32,5 +33,6 @@ __all__ = [
     "open_document",
     "open_source",
     "read_text",
+    "typed_rows",
     "writing",
 ]

@@ -9,8 +9,8 @@ from tokenizers import Encoding, Tokenizer
 
 from tachy import Intent, Slot
 from tachy_models import ModelError
-from tachy_models.tagger import Scores
-from tachy_nlu.reading import extents, find_words, rank, softmax
+from tachy_models.scores import Scores, sigmoid, softmax
+from tachy_nlu.reading import extents, find_words, rank
 
 _FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
@@ -49,9 +49,7 @@ class Export:
         if not find_words(text):
             return []
         logits = self._run(text)[1]
-        return rank(1 / (1 + np.exp(-logits.clip(-30, 30))) if self._is_multi_label else softmax(logits), self._labels)[
-            1
-        ]
+        return rank((sigmoid if self._is_multi_label else softmax)(logits), self._labels)[1]
 
     def slots(self, text: str) -> list[Slot]:
         """Each word takes the tag of its first subword. Trailing punctuation is no part of a slot."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tachy import Query, TachyError, Understanding, hookimpl
+from tachy_models.words import is_payload
 
 if TYPE_CHECKING:
     import click
@@ -48,7 +49,7 @@ class NluPlugin:
     @hookimpl
     def understand(self, queries: list[Query], settings: NluSettings) -> list[Understanding | None]:
         """A button's payload holds no request."""
-        texts = ["" if query.message.text.lstrip().startswith("/") else query.text for query in queries]
+        texts = ["" if is_payload(query.message.text) else query.text for query in queries]
         answers: list[Understanding | None] = []
         for query, (answer, nearest) in zip(queries, self._model.understand(texts), strict=True):
             if nearest:

@@ -8,10 +8,10 @@ import numpy as np
 
 from tachy import Slot, Understanding
 from tachy_models import ModelFolder
-from tachy_models.tagger import Scores
+from tachy_models.scores import Scores
 from tachy_nlu.encoder import Encoder
 from tachy_nlu.features import Hints, gram_counts, phrase_key, weighted, word_features
-from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, rank
+from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, penalty, rank
 
 
 class SlotTagger:
@@ -21,7 +21,7 @@ class SlotTagger:
         self._tags, self._labels, self._weights = content["tags"], content["labels"], content["weights"]
         self._synonyms: Mapping[str, Any] = content["synonyms"]
         self._transitions = np.array(content["transitions"], np.float32)
-        self._openings = np.array([-20 * tag.startswith("I-") for tag in self._tags], np.float32)
+        self._openings = np.array([penalty("O", tag) for tag in self._tags], np.float32)
 
     def slots(self, words: Sequence[re.Match[str]], marks: Sequence[Sequence[str]], intent: str) -> list[Slot]:
         if not self._labels:
@@ -48,7 +48,7 @@ class CustomModel:
         content = folder.json("intents.json")
         self._intents, self._grams, self._rarest = content["intents"], content["grams"], content["rarest"]
         self._hints = Hints(content["lookups"], content["regexes"])
-        self._encoder, self._heads = Encoder(folder), folder.session("intents.onnx")
+        self._encoder, self._heads = Encoder(folder), folder.graph("intents.onnx")
         self._tagger, self._explain = SlotTagger(folder.json("slots.json")), explain
         if explain:
             self._examples = folder.json("examples.json")["examples"]
@@ -62,8 +62,12 @@ class CustomModel:
             return NOTHING
         marks, vector = self._hints.marks(text, words), self._encoder.vector(word[0] for word in words)
         ids, values = weighted(gram_counts([word[0] for word in words], marks), self._grams, self._rarest)
-        inputs = {"grams": np.array(ids, np.int64), "values": np.array(values, np.float32), "vector": vector}
-        intent, ranking = rank(self._heads.run(None, inputs)[0], self._intents)
+        inputs: dict[str, Any] = {
+            "grams": np.array(ids, np.int64),
+            "values": np.array(values, np.float32),
+            "vector": vector,
+        }
+        intent, ranking = rank(self._heads(inputs)[0], self._intents)
         slots = self._tagger.slots(words, marks, intent.name) if intent else []
         return Understanding(intent, slots, ranking), self._nearest(vector) if self._explain else []
 

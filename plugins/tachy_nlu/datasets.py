@@ -21,9 +21,11 @@ from tachy_files import (
     format_of,
     open_document,
     read_text,
+    typed_rows,
 )
 from tachy_files.rasa import parse_markup, read_items
 from tachy_nlu.reading import extents
+from tachy_terminal.output import warn
 
 SHOWN_PROBLEMS = 20
 
@@ -83,7 +85,7 @@ class Dataset:
 
 
 def read_dataset(data: Path, layout: Layout, *, skip_bad: bool = False) -> Dataset:
-    """Bad rows are an error that names each by file and line, unless `skip_bad` leaves them in `problems`."""
+    """Bad rows are an error that names each by file and line, or with `skip_bad` a warning."""
     dataset = Dataset()
     if data.name in ("seq.in", "seq.out", "label"):
         data = data.parent
@@ -99,6 +101,8 @@ def read_dataset(data: Path, layout: Layout, *, skip_bad: bool = False) -> Datas
     if dataset.problems and not skip_bad:
         count, shown = len(dataset.problems), "".join(f"\n  {p}" for p in dataset.problems[:SHOWN_PROBLEMS])
         raise FileError(f"{count:,} bad row{'s' * (count > 1)}; fix them, or give --skip-bad-rows:{shown}")
+    for problem in dataset.problems:
+        warn(f"Skipped {problem}")
     if not dataset.examples:
         raise FileError(f"{data} holds no examples")
     return dataset
@@ -135,14 +139,12 @@ def _read_rasa(path: Path, dataset: Dataset) -> None:
 
 
 def _read_json_lines(path: Path, dataset: Dataset) -> None:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            if line.strip():
-                row = msgspec.json.decode(line, type=_Row)
-                slots = [Slot(e.entity, e.start, e.end, e.value, e.role) for e in row.entities or ()]
-                dataset.add(f"{path}:{number}", row.text, str(row.intent), slots)
-        except (msgspec.DecodeError, RecursionError) as error:
-            dataset.problems.append(f"{path}:{number}: {error}")
+    for place, row in typed_rows(path, _Row):
+        if isinstance(row, str):
+            dataset.problems.append(f"{place}: {row}")
+        else:
+            slots = [Slot(e.entity, e.start, e.end, e.value, e.role) for e in row.entities or ()]
+            dataset.add(place, row.text, str(row.intent), slots)
 
 
 def _read_table(path: Path, layout: Layout, dataset: Dataset) -> None:

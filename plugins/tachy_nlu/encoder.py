@@ -6,7 +6,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from tachy_models import ModelFolder
-from tachy_models.tagger import Scores
+from tachy_models.scores import Scores
 
 FILES = ("encoder.onnx", "tokenizer.json")
 MOST_PIECES = 128
@@ -14,12 +14,12 @@ MOST_PIECES = 128
 
 class Encoder:
     def __init__(self, folder: ModelFolder) -> None:
-        self._session = folder.session(FILES[0])
+        self._graph = folder.graph(FILES[0])
         self._tokenizer = Tokenizer.from_buffer(folder.read(FILES[1]))
         self._tokenizer.enable_truncation(MOST_PIECES)
 
     def vector(self, words: Iterable[str]) -> Scores:
         """Sentences run one at a time, since int8 arithmetic in a batch would depend on the rest of it."""
         ids = np.array(self._tokenizer.encode(" ".join(words).lower()).ids, dtype=np.int64)
-        vector: Scores = self._session.run(None, {"ids": ids})[0]
+        vector: Scores = self._graph({"ids": ids})[0]
         return vector

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from tachy_batch.options import Command, reading_options
 from tachy_files import INTENT_COLUMNS, TEXT_COLUMNS, Layout
+from tachy_terminal.options import Command, reading_options
 
 
 def dataset_options(command: Command) -> Command:

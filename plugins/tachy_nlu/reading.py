@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from tachy import Intent, Understanding
-from tachy_models.tagger import Scores
+from tachy_models.scores import Scores
 from tachy_models.words import TOKEN, is_word
 
 RANKED = 5
@@ -20,18 +18,17 @@ def find_words(text: str) -> list[re.Match[str]]:
     return [match for match in TOKEN.finditer(text.replace("_", " ")) if is_word(match[0])]
 
 
-def softmax(scores: Scores) -> Scores:
-    raised = np.exp(scores - scores.max(-1, keepdims=True))
-    shares: Scores = raised / raised.sum(-1, keepdims=True)
-    return shares
-
-
 def rank(chances: Scores, names: Sequence[str]) -> tuple[Intent | None, list[Intent]]:
     """The intent and the ranking. A chance beyond those of `names` is that of no intent."""
     order = (-chances).argsort(kind="stable")[: RANKED + 1].tolist()
-    values = chances[order].tolist()
+    values = chances.take(order).tolist()
     ranking = [Intent(names[at], round(value, 3)) for at, value in zip(order, values, strict=True) if at < len(names)]
     return ranking[0] if order[0] < len(names) else None, ranking[:RANKED]
+
+
+def penalty(before: str, tag: str) -> float:
+    """An I- tag only ever continues its own slot."""
+    return -20.0 if tag.startswith("I-") and tag[2:] != before[2:] else 0.0
 
 
 def best_path(emissions: Scores, transitions: Scores, openings: Scores) -> list[int]:
@@ -51,9 +48,11 @@ def extents(tags: Sequence[str]) -> list[tuple[str, int, int]]:
     """The label, first word and last word of each run of B- and I- tags."""
     runs: list[tuple[str, int, int]] = []
     for at, tag in enumerate(tags):
+        if tag == "O":
+            continue
         label = tag[2:] if tag[:2] in ("B-", "I-") else tag
         if not tag.startswith("B-") and runs and runs[-1][::2] == (label, at - 1):
             runs[-1] = (label, runs[-1][1], at)
-        elif tag != "O":
+        else:
             runs.append((label, at, at))
     return runs

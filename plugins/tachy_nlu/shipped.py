@@ -7,43 +7,42 @@ import numpy as np
 
 from tachy import Slot, Understanding
 from tachy_models import ModelFolder
-from tachy_models.tagger import Scores, Tagger
-from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, rank, softmax
+from tachy_models.scores import Scores, softmax
+from tachy_models.tagger import Tagger
+from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, penalty, rank
 
 FAINT = 0.02  # a tag below this chance at every word is not searched
 
 
 class TaggerModel:
-    """The graph scores the intents and then null; and for each word O, every B- tag, and every I- tag."""
+    """The graph gives the chance of each intent and then of null; and each word's scores for O, B- tags and I- tags."""
 
     def __init__(self, folder: ModelFolder) -> None:
         self._tagger = Tagger(folder)
         self._intents: list[str] = self._tagger.description["intents"]
-        self._sharpness: float = self._tagger.description["sharpness"]
         self._tags = ["O", *(f"{edge}-{slot}" for edge in "BI" for slot in self._tagger.description["slots"])]
-        # An I- tag only ever continues its own slot.
-        self._openings = np.array([-20 * tag.startswith("I-") for tag in self._tags], np.float32)
-        continues = np.array([[before[2:] == tag[2:] for tag in self._tags] for before in self._tags])
-        self._transitions = np.where(continues, 0, self._openings)
+        self._transitions = np.array([[penalty(old, new) for new in self._tags] for old in self._tags], np.float32)
 
     def understand(self, texts: Sequence[str]) -> list[Answer]:
         """Numbers and codes alone have no intent among the shipped ones."""
-        words = [found if any(word[0].isalpha() for word in found) else [] for found in map(find_words, texts)]
+        words = list(map(find_words, texts))
+        sentences = [[word[0] for word in found] for found in words]
+        sentences = [tokens if any(map(str.isalpha, tokens)) else [] for tokens in sentences]
         answers = [NOTHING] * len(texts)
-        for numbers, (intents, tags) in self._tagger.run([[word[0] for word in sentence] for sentence in words]):
-            for number, chances, tag_chances in zip(
-                numbers, softmax(intents * self._sharpness), softmax(tags), strict=True
-            ):
-                intent, ranking = rank(chances, self._intents)
-                slots = self._slots(words[number], tag_chances) if intent else []
+        for numbers, (intents, tags) in self._tagger.run(sentences):
+            for row, (number, path) in enumerate(zip(numbers, tags.argmax(-1).tolist(), strict=True)):
+                intent, ranking = rank(intents[row], self._intents)
+                slots = self._slots(words[number], path, tags[row]) if intent and any(path) else []
                 answers[number] = (Understanding(intent, slots, ranking), [])
         return answers
 
-    def _slots(self, words: list[re.Match[str]], chances: Scores) -> list[Slot]:
-        path = chances.argmax(-1).tolist()
-        if self._openings[path[0]] or self._transitions[path[:-1], path[1:]].any():
-            live = np.flatnonzero((chances.max(0) >= FAINT) | (np.arange(len(self._tags)) == 0))
-            scores = np.log(chances[:, live] + 1e-9)
-            path = live[best_path(scores, self._transitions[np.ix_(live, live)], self._openings[live])].tolist()
+    def _slots(self, words: list[re.Match[str]], path: list[int], scores: Scores) -> list[Slot]:
+        """`path` has each word's best tag. Only if those cannot follow each other is a search needed."""
+        if any(map(self._transitions.item, [0, *path], path)):
+            is_live = softmax(scores).max(0) >= FAINT
+            is_live[0] = True
+            (live,) = is_live.nonzero()
+            transitions = self._transitions.take(live, 0).take(live, 1)
+            path = live.take(best_path(scores.take(live, 1), transitions, transitions[0])).tolist()
         runs = extents([self._tags[tag] for tag in path])
         return [Slot(label, words[first].start(), words[last].end()) for label, first, last in runs]

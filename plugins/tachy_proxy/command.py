@@ -8,9 +8,8 @@ import click
 
 from tachy import Config
 from tachy.options import config_options
-from tachy_batch.options import vocabulary_option
-from tachy_commands.messages import nlu_option
 from tachy_proxy.settings import ServeSettings
+from tachy_terminal.options import nlu_option, vocabulary_option
 from tachy_upstream import UpstreamSettings
 
 

@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from tachy import RequiredPluginError, TachyError
 from tachy_upstream import UpstreamError
-from tachy_upstream.client import Pairs, RefusedError
+from tachy_upstream.client import Pairs, RefusedError, read_at_most
 
 Body = TypeVar("Body")
 VIA = "x-tachy-via"
@@ -51,12 +51,7 @@ async def read_body(request: Request, limit: int) -> bytes:
     too_large = HttpError(413, f"the body is over the limit of {limit:,} bytes")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
-    return bytes(body)
+    return await read_at_most(request.stream(), limit, too_large)
 
 
 def decode_body(body: bytes, shape: type[Body]) -> Body:

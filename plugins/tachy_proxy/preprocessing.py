@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 
 from tachy import MAX_PARSE_LENGTH, Pipeline, Prepared, RequiredPluginError, TachyError
+from tachy_models.words import is_payload
 from tachy_proxy.http import encode
 from tachy_proxy.metrics import Metrics
 from tachy_proxy.senders import Senders
@@ -85,8 +86,3 @@ class Preprocessor:
         """Required plugins, such as a mask, see even this."""
         self._metrics.untouched.labels(reason).inc()
         return self._required.prepare(text)
-
-
-def is_payload(text: str) -> bool:
-    """What a button sends, such as `/greet`."""
-    return text.lstrip().startswith("/")

@@ -1,6 +1,7 @@
 """The spelling model at work: scan texts, weigh their readings, and turn the sure ones into edits."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from tachy_spelling.vocabulary_files import read_entries
 
 BATCH_UNITS = 1500  # enough to spread numpy's overhead, few enough to stay in the processor's cache
 NEGATION_MARGIN = 0.2
-_LEAST_RIVALS = np.array([{"diacritics": 0.0, "teencode": 1.0}.get(kind, 0.7) for kind in KINDS])
+_LEAST_RIVALS = [{"diacritics": 0.0, "teencode": 1.0}.get(kind, 0.7) for kind in KINDS]
 
 
 class Corrector:
@@ -30,7 +31,7 @@ class Corrector:
         folder = ModelFolder("spelling", settings.model)
         self._settings = settings
         self._reader = Reader.open(folder)
-        self._ranker = folder.session("ranker.onnx")
+        self._ranker = folder.graph("ranker.onnx")
         self._is_negation = np.array([word in NEGATIONS for word in self._reader.lexicon.words])
         self._vocabulary: Vocabulary | None = None
         tone_style: str = settings.tone_style
@@ -51,14 +52,13 @@ class Corrector:
         edits: list[list[Edit]] = [[] for _ in texts]
         scanned = ((n, one) for n, text in enumerate(texts) for one in scan(text, self._reader, self._vocabulary))
         for batch in _batches(scanned):
-            lattice = decode([sentence.readings for _, sentence in batch], self._reader)
-            if len(lattice.rows) == len(lattice.styles):
-                continue  # no word has a second reading
+            if not (lattice := decode([sentence.readings for _, sentence in batch], self._reader)):
+                continue
             self._rank(lattice)
             for index, unit, text, source, confidence in self._choices(lattice):
                 number, sentence = batch[index]
-                start, end = sentence.spans[unit]
-                typed = sentence.text[start:end]
+                start, end = sentence.span(unit)
+                typed = texts[number].text[start:end]
                 replacement = match_case(sentence.readings[unit].texts[text], typed)
                 kind = "diacritics" if source == Source.MARKS and typed.isascii() else KINDS[source]
                 if kind not in self._settings.disable:
@@ -67,39 +67,34 @@ class Corrector:
 
     def _rank(self, lattice: Lattice) -> None:
         """Replace the trigrams' probabilities by the ranker's wherever they are in doubt."""
-        best = lattice.best()
-        positions, readings, exists = doubtful(lattice, best)
-        if len(positions) == 1:  # one row would take another kernel, whose last digits differ from a batch's
-            positions, readings, exists = positions[[0, 0]], readings[[0, 0]], exists[[0, 0]]
-        if len(positions):
-            inputs = ranker_inputs(lattice, best, positions, readings, exists, self._reader.ngrams)
-            lattice.probability[readings[exists]] = self._ranker.run(None, inputs)[0][exists]
+        if doubts := doubtful(lattice):
+            (ranked,) = self._ranker(ranker_inputs(lattice, doubts, self._reader.ngrams))
+            lattice.probability[doubts.readings[doubts.exists]] = ranked[doubts.exists]
 
-    def _choices(self, lattice: Lattice) -> Iterable[tuple[int, int, int, int, float]]:
+    def _choices(self, lattice: Lattice) -> Iterator[tuple[int, int, int, int, float]]:
         """For each word to change: its sentence, its place there, the reading's text and class, and the confidence."""
-        best = lattice.best(other=True)
-        open_ = np.flatnonzero(best != lattice.starts[:-1])
-        rows, confidence = lattice.rows[best[open_]], lattice.probability[best[open_]]
-        # A bare word need only beat the word as typed: its likeliest marks serve better than none.
-        # A slip must be fairly likely as well, and a short form must beat all its other meanings too.
-        least = _LEAST_RIVALS.take(rows["source"])
-        rivals = np.maximum(confidence + lattice.probability[lattice.starts[open_]], least)
-        sure = confidence >= self._settings.min_confidence * rivals
-        # Where `dung` may be `đừng` or `dùng`, a guess could lose or add a negation.
-        negative = np.add.reduceat(
-            lattice.probability * self._is_negation.take(lattice.rows["head"]), lattice.starts[:-1]
-        )
-        sure &= abs(negative[open_] - 0.5) > NEGATION_MARGIN
-        sentence = lattice.sentence_starts.searchsorted(open_, side="right") - 1
-        columns = (sentence, open_ - lattice.sentence_starts[sentence], rows["text"], rows["source"], confidence)
-        return zip(*(column[sure].tolist() for column in columns), strict=True)
+        doubts, least = lattice.doubts(), self._settings.min_confidence
+        (open_,) = (doubts >= least / 2).nonzero()
+        if not len(open_):
+            return
+        rows, best = lattice.rows, lattice.best(other=True).take(open_)
+        negative = np.add.reduceat(lattice.probability * self._is_negation.take(rows["head"]), lattice.starts[:-1])
+        columns: list[Any] = [rows["text"].take(best), rows["source"].take(best), lattice.probability.take(best)]
+        columns += [open_, doubts.take(open_), negative.take(open_)]
+        for text, source, confidence, at, doubt, negation in zip(*(column.tolist() for column in columns), strict=True):
+            # A bare word need only beat the word as typed: its likeliest marks serve better than none.
+            # A slip must be fairly likely as well, and a short form must beat all its other meanings too.
+            is_sure = confidence >= least * max(confidence + 1 - doubt, _LEAST_RIVALS[source])
+            # Where `dung` may be `đừng` or `dùng`, a guess could lose or add a negation.
+            if is_sure and abs(negation - 0.5) > NEGATION_MARGIN:
+                yield *lattice.locate(at), text, source, confidence
 
 
 def _batches(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[list[tuple[int, Sentence]]]:
     batch, units = [], 0
     for entry in sentences:
         batch.append(entry)
-        units += len(entry[1].spans)
+        units += len(entry[1].readings)
         if units >= BATCH_UNITS:
             yield batch
             batch, units = [], 0

@@ -1,7 +1,6 @@
 """Decide from capitals and cues which words are names, acronyms or brands, and so barely open to change."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from tachy_models.words import unaccent
 from tachy_spelling.language import table, word_set
@@ -21,7 +20,8 @@ def latitudes(tokens: Sequence[str], lexicon: Lexicon) -> list[Latitude]:
     """How much each token of one sentence may be changed."""
     found = [Latitude.FREE] * len(tokens)
     text = "".join(tokens)
-    if text != text.lower():
+    is_ordinary = tokens[0].istitle() and len(tokens[0]) > 1 and text[1:].islower()
+    if not is_ordinary and text != text.lower():
         _mark_capitals(tokens, found, lexicon, shouted=text.isupper() and len(tokens) > 1)
     if not CUE_ENDINGS.isdisjoint(tokens):
         _mark_introduced(tokens, found, lexicon)
@@ -30,23 +30,23 @@ def latitudes(tokens: Sequence[str], lexicon: Lexicon) -> list[Latitude]:
 
 def _mark_capitals(tokens: Sequence[str], found: list[Latitude], lexicon: Lexicon, *, shouted: bool) -> None:
     opening = next((at for at, token in enumerate(tokens) if token[0].isalnum()), 0)
-    for titled, group in groupby(range(len(tokens)), key=lambda at: tokens[at].istitle() and len(tokens[at]) > 1):
-        run = list(group)
-        if titled:
-            word = tokens[run[0]]
-            follows_colon = tokens[run[0] - 1] == ":" and not word.isascii() and _plain(word) not in lexicon.given_names
-            if (len(run) == 1 and (run[0] == opening or follows_colon)) or (
-                run[0] == opening and _plain(word) in TITLES
-            ):
-                run = run[1:]  # an ordinary first word
-            if run:
-                found[run[0] : run[-1] + 1] = _of_name(tokens, run, lexicon, opening)
+    runs: list[list[int]] = []  # of capitalised words
+    for at, token in enumerate(tokens):
+        if token.islower():
             continue
-        for at in run:
-            token = tokens[at]
+        if token.istitle() and len(token) > 1:
+            if not runs or runs[-1][-1] < at - 1:
+                runs.append([])
+            runs[-1].append(at)
+        elif token != token.lower():
             is_word = len(token) > 1 if shouted else (at == opening and len(token) == 1 and len(tokens) > 2)
-            if token != token.lower() and not is_word:
-                found[at] = Latitude.MIXED_CASE
+            found[at] = Latitude.FREE if is_word else Latitude.MIXED_CASE
+    for run in runs:
+        word, opens = tokens[run[0]], run[0] == opening
+        follows_colon = tokens[run[0] - 1] == ":" and not word.isascii() and _plain(word) not in lexicon.given_names
+        is_ordinary = (opens or follows_colon) if len(run) == 1 else (opens and _plain(word) in TITLES)
+        if name := run[is_ordinary:]:
+            found[name[0] : name[-1] + 1] = _of_name(tokens, name, lexicon, opening)
 
 
 def _of_name(tokens: Sequence[str], run: list[int], lexicon: Lexicon, opening: int) -> list[Latitude]:

@@ -25,16 +25,16 @@ SLOTS = 4
 _BIGRAM_PROBABILITY = np.exp(-BIGRAM_STEP * np.arange(256))
 _TRIGRAM_PROBABILITY = np.append(np.exp(-TRIGRAM_STEP * np.arange(ABSENT)), 1.0)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_FINGERPRINT = np.uint64(0xFFFF >> COST_BITS)
 _EVERY_SLOT = np.uint64(0x0001_0001_0001_0001 << COST_BITS)
 
 
-def trigram_hash(keys: Ids, buckets: int) -> tuple[Ids, NDArray[np.uint64]]:
+def trigram_hash(keys: Ids, buckets: int) -> tuple[Ids, NDArray[Any]]:
     """The bucket and the fingerprint of each packed trigram."""
     mixed = keys.view(np.uint64) * _MIX
-    mixed ^= mixed >> np.uint64(29)
+    mixed ^= mixed >> 29
     mixed *= _MIX
-    bucket = (mixed >> np.uint64(32)) * np.uint64(buckets) >> np.uint64(32)
-    return bucket.view(np.int64), mixed >> np.uint64(16) & np.uint64(0xFFFF >> COST_BITS)
+    return ((mixed >> 32) * buckets >> 32).view(np.int64), mixed >> 16 & _FINGERPRINT
 
 
 class Ngrams:
@@ -56,20 +56,20 @@ class Ngrams:
         cost = sum(self._bigram.item(first * self.size + second) for first, second in pairwise(words))
         return math.exp(-BIGRAM_STEP * cost)
 
-    def trigram(self, first: Ids, second: Ids, third: Ids) -> tuple[Floats, NDArray[np.bool_]]:
-        """P(third | first, second), and whether the table lists that trigram."""
-        history = (first * self.size + second) * self.size
-        listed, backoff = self._costs(np.concatenate([history + third, history + BACKOFF])).reshape(2, -1)
-        found = listed != ABSENT
-        backed_off = _TRIGRAM_PROBABILITY.take(backoff) * self.bigram(second, third)
+    def trigram(self, first: Ids, second: Ids, third: Ids) -> tuple[Floats, NDArray[np.bool_], Floats]:
+        """P(third | first, second), whether the table lists that trigram, and P(third | second)."""
+        history, bigram = (first * self.size + second) * self.size, self.bigram(second, third)
+        listed, backoff = self._costs(np.array([history + third, history + BACKOFF]))
         # A history without a weight has no trigrams, so a match for it can only be a hash collision.
-        found &= backoff != ABSENT
-        return np.where(found, _TRIGRAM_PROBABILITY.take(listed), backed_off), found
+        found = np.maximum(listed, backoff) < ABSENT
+        chance = _TRIGRAM_PROBABILITY.take(np.where(found, listed, backoff), mode="clip")
+        return np.where(found, chance, chance * bigram), found, bigram
 
     def _costs(self, keys: Ids) -> NDArray[np.uint16]:
+        """ABSENT or more for a key that the table lacks."""
         bucket, fingerprint = trigram_hash(keys, len(self._trigram))
         # XOR clears the fingerprint of a matching slot, which leaves it the smallest.
         slots = (self._trigram.take(bucket) ^ fingerprint * _EVERY_SLOT).view(np.uint16)
-        pairs = np.minimum(slots[::2], slots[1::2])
-        costs: NDArray[np.uint16] = np.minimum(np.minimum(pairs[::2], pairs[1::2]), ABSENT)
+        pairs = np.minimum(slots[..., ::2], slots[..., 1::2])
+        costs: NDArray[np.uint16] = np.minimum(pairs[..., ::2], pairs[..., 1::2])
         return costs

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from tachy import Span
+from tachy_models.words import is_payload
 from tachy_spelling.keystrokes import decode
 from tachy_spelling.language import word_set
 from tachy_spelling.syllables import Syllable
 
-_PAYLOAD = re.compile(r"\s*/\w")
 _LETTER = r"[\w\u0300-\u036f]"
 _START, _END = rf"(?<!{_LETTER})", rf"(?!{_LETTER})"
 _UNITS, _LABELS = ("|".join(sorted(word_set("words", name), key=len, reverse=True)) for name in ("units", "labels"))
@@ -31,13 +31,13 @@ _PROTECTED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_MAY_NEED_PROTECTION = re.compile(rf"[^\w\s,?!]|[\d_]|(?:{_LABELS}) ", re.IGNORECASE)
+_MAY_NEED_PROTECTION = re.compile(r"[^\w\s,?!.]|[\d_]|\.\S| [a-zA-Z]\b")
 _INNER_DIGIT = re.compile(r"\d\D")
 _LONGEST_VNI = 12
 
 
 def protected_spans(text: str) -> Iterator[Span]:
-    if _PAYLOAD.match(text):
+    if is_payload(text):
         yield Span(0, len(text))
         return
     if not _MAY_NEED_PROTECTION.search(text):

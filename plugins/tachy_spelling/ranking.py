@@ -1,62 +1,67 @@
 """What the ONNX ranker sees of the positions where the trigrams are in doubt."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tachy_spelling.lattice import WIDTH, Lattice, histories
+from tachy_spelling.lattice import WIDTH, Lattice, own_histories
 from tachy_spelling.lexicon import BOUNDARY, CLASSES
 from tachy_spelling.ngrams import Ids, Ngrams
 from tachy_spelling.windows import windows
 
-CERTAIN = 0.998
+CERTAIN = 0.99
+_COLUMNS, _NEIGHBOURS = np.arange(WIDTH), np.arange(-2, 3)[:, None]
+_LOGS, _FEATURES = 8, 14
 
 
-def doubtful(lattice: Lattice, best: Ids) -> tuple[Ids, Ids, NDArray[np.bool_]]:
-    """The doubtful positions; for each, WIDTH reading numbers; and which of those exist."""
-    positions = np.flatnonzero(lattice.probability[best] < CERTAIN)
-    readings = lattice.starts[positions, None] + np.arange(WIDTH)
-    exists = readings < lattice.starts[positions + 1, None]
-    return positions, np.where(exists, readings, readings[:, :1]), exists
+class Doubtful(NamedTuple):
+    """Positions; for each, WIDTH reading numbers; which of those exist; and every position's likeliest reading."""
+
+    positions: Ids
+    readings: Ids
+    exists: NDArray[np.bool_]
+    best: Ids
 
 
-def ranker_inputs(
-    lattice: Lattice, best: Ids, positions: Ids, readings: Ids, exists: NDArray[np.bool_], ngrams: Ngrams
-) -> dict[str, NDArray[Any]]:
-    """Each reading is scored between its neighbours' likeliest readings."""
-    heads, tails, inner = (lattice.rows[field].astype(np.int64) for field in ("head", "tail", "before_tail"))
-    own = readings[exists]
-    at = lattice.position[own]
-    head, tail = heads[own], tails[own]
-    far_left, left, right, far_right = best[at - 2], best[at - 1], best[at + 1], best[at + 2]
-    first = [histories(tails[far_left], tails[left], inner[left]), histories(tails[left], tail, inner[own])]
-    first.append(histories(tail, tails[right], inner[right]))
-    second = [tails[left], tail, tails[right]]
-    third = [head, heads[right], np.where(heads[right] == BOUNDARY, BOUNDARY, heads[far_right])]
-    histories_, middles, words = map(np.concatenate, (first, second, third))
-    trigram, found = ngrams.trigram(histories_, middles, words)
-    bigram, unigram = ngrams.bigram(middles, words), ngrams.unigram[words]
-    logs = np.log(
-        np.vstack(
-            [
-                lattice.probability[own].clip(min=1e-7),
-                lattice.weight[own].clip(1e-14, 1),
-                ngrams.unigram[head],
-                (trigram / bigram).reshape(3, -1),
-                (bigram / unigram).reshape(3, -1)[:2],
-            ]
-        )
-    )
-    flags = np.vstack([found.reshape(3, -1), own == lattice.starts[at], inner[own] >= 0, head < len(CLASSES)])
-    features = np.zeros((*readings.shape, len(logs) + len(flags)), dtype=np.float32)
-    features[exists] = np.vstack([logs, flags]).T
-    is_name = [lattice.is_name[position] for position in positions.tolist()]
+def doubtful(lattice: Lattice, certain: float = CERTAIN) -> Doubtful | None:
+    (positions,) = (np.maximum.reduceat(lattice.probability, lattice.starts[:-1]) < certain).nonzero()
+    if not len(positions):
+        return None
+    if len(positions) == 1:  # one row would take another kernel, whose last digits differ from a batch's
+        positions = positions.repeat(2)
+    firsts = lattice.starts.take(positions)[:, None]
+    exists = firsts + _COLUMNS < lattice.starts.take(positions + 1)[:, None]
+    return Doubtful(positions, firsts + _COLUMNS * exists, exists, lattice.best())
+
+
+def ranker_inputs(lattice: Lattice, doubts: Doubtful, ngrams: Ngrams) -> dict[str, NDArray[Any]]:
+    """Each reading is scored between its neighbours' likeliest readings, by the three trigrams that it is in."""
+    rows, (positions, readings, exists, best) = lattice.rows, doubts
+    heads, tails, own = rows["head"].astype(np.int64), rows["tail"].astype(np.int64), readings[exists]
+    at = lattice.position.take(own)
+    around = best.take(at + _NEIGHBOURS)
+    around[2] = own
+    inner, last, words = own_histories(rows).take(around[1:4]), tails.take(around[:4]), heads.take(around[2:])
+    words[2, words[1] == BOUNDARY] = BOUNDARY
+    trigram, found, bigram = ngrams.trigram(np.where(inner < 0, last[:3], inner), last[1:], words)
+    unigram = ngrams.unigram.take(words[:2])
+    values = np.empty((_FEATURES, len(own)))
+    values[0] = np.maximum(lattice.probability.take(own), 1e-7)
+    values[1] = np.minimum(np.maximum(lattice.weight.take(own), 1e-14), 1)
+    values[2], values[3:6], values[6:_LOGS] = unigram[0], trigram / bigram, bigram[:2] / unigram
+    values[:_LOGS] = np.log(values[:_LOGS])
+    values[_LOGS:] = *found, own == lattice.starts.take(at), rows["before_tail"].take(own) >= 0, words[0] < len(CLASSES)
+    features = np.zeros((*readings.shape, _FEATURES), np.float32)
+    features[exists] = values.T
+    styles = np.empty((len(positions), lattice.styles.shape[1] + 2), np.float32)
+    styles[:, :-2], styles[:, -2] = lattice.styles.take(positions, 0), lattice.english.take(positions)
+    styles[:, -1] = [lattice.is_name[position] for position in positions.tolist()]
     return {
         "features": features,
-        "words": heads[readings],
-        "sources": lattice.rows["source"][readings].astype(np.int64),
+        "words": heads.take(readings),
+        "sources": rows["source"].take(readings).astype(np.int64),
         "exists": exists,
-        "styles": np.column_stack([lattice.styles[positions], is_name]).astype(np.float32),
-        "sides": windows(tails[best], heads[best], positions),
+        "styles": styles,
+        "sides": windows(tails.take(best), heads.take(best), positions),
     }

@@ -1,17 +1,16 @@
 """The ways to read each typed word, as arrays that the decoder can join and score at once."""
 
-import math
-from array import array
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
-from functools import lru_cache
-from itertools import pairwise
+from functools import lru_cache, partial
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tachy_models import ModelFolder
+from tachy_models.memo import LONGEST_TOKEN, TokenMemo
 from tachy_models.words import is_word
 from tachy_spelling.candidates import Candidate, CandidateFinder
 from tachy_spelling.lexicon import CLASSES, Lexicon
@@ -37,7 +36,6 @@ ROW = np.dtype(
 MOST_READINGS = 48
 COMMON_WORD = 3e-6
 CACHED_WORDS = 20_000
-CACHED_LENGTH = 40
 _NO_EVIDENCE = np.zeros(STYLES + 1).tobytes()
 
 
@@ -86,13 +84,16 @@ class Reader:
         self._best_rates = self.rates.max(0)
         self._best_rate: list[float] = self._best_rates.tolist()
         self._capitals = np.array(lexicon.capitals).clip(min=0.002)
+        self._capitals[: len(CLASSES)] = 1
         self._id_of = lru_cache(CACHED_WORDS)(lexicon.id_of)
-        self._cached = lru_cache(CACHED_WORDS)(self._read)
-        self._listed: dict[str, tuple[int, int]] = {}
+        self._memos = {latitude: TokenMemo(partial(self._read, latitude=latitude)) for latitude in Latitude}
+        self._listed: dict[str, int] = {}
         if table:
-            self._texts, self._rows = table["texts"].tobytes().decode().split("\n"), table["rows"]
-            starts = table["starts"].tolist()
-            self._listed = dict(zip(self._texts, pairwise(starts), strict=False))
+            self._texts = table["texts"].tobytes().decode().split("\n")
+            self._rows, self._evidence = table["rows"].tobytes(), table["evidence"].astype(np.float64)
+            self._starts, self._is_common = table["starts"].tolist(), table["is_common"].tolist()
+            self._listed = dict(zip(self._texts, range(len(self._is_common)), strict=False))
+        self.boundary, self._number = self._locked("\n"), self._locked("0")
 
     @classmethod
     def open(cls, folder: ModelFolder) -> "Reader":
@@ -100,17 +101,20 @@ class Reader:
         return cls(lexicon, ngrams, folder.arrays("readings.npz"))
 
     def read(self, token: str, latitude: Latitude = Latitude.FREE) -> Readings:
-        """All numbers read alike, so that they do not push the words out of the cache."""
-        if token[0].isdigit() or len(token) > CACHED_LENGTH:
-            return self._cached("0", Latitude.LOCKED)
-        return self._cached(token, latitude)
+        return self._memos[latitude][token]
+
+    def read_all(self, tokens: Sequence[str], latitudes: Sequence[Latitude]) -> list[Readings]:
+        return list(map(getitem, map(self._memos.__getitem__, latitudes), tokens))
 
     def search(self, token: str, *, slips: bool = True) -> tuple[Rows, list[str]]:
         """The token as typed, and its likeliest other readings."""
         word = token.lower()
         candidates = self.finder.find(word, slips=slips) if word[0].isalpha() and word.isalnum() else []
         rows, texts = self.rows_of([self._as_typed(token), *candidates])
-        rows["chance"][rows["source"] == Source.KEYBOARD] *= self.habit(word)
+        if (habit := self.habit(word)) != 1:
+            rows["chance"][rows["source"] == Source.KEYBOARD] *= habit
+        if len(rows) <= MOST_READINGS:
+            return rows, texts
         promise = rows["chance"] * self._best_rates[rows["source"]] * self.ngrams.unigram[rows["head"]] ** 0.5
         best = 1 + np.sort(np.argsort(-promise[1:], kind="stable")[: MOST_READINGS - 1])
         return rows[[0, *best]], texts
@@ -149,8 +153,7 @@ class Reader:
         word, unigram = token.lower(), self.ngrams.unigram.take(rows["head"])
         mass = np.bincount(rows["source"], rows["chance"] * unigram, self.rates.shape[1])
         mass += np.bincount(rows["other_source"], rows["other_chance"] * unigram, len(mass))
-        likelihoods = [*(self.rates @ mass).tolist(), self.lexicon.english_probability(word)]
-        evidence = array("d", [math.log(likelihood + 1e-12) for likelihood in likelihoods])
+        evidence = np.log(np.array([*self.rates.dot(mass).tolist(), self.lexicon.english_probability(word)]) + 1e-12)
         is_common = word in self.lexicon.spellings and unigram.item(0) * rows.item(0)[0] > COMMON_WORD
         return Readings(rows.tobytes(), len(rows), evidence.tobytes(), texts, is_common)
 
@@ -169,15 +172,19 @@ class Reader:
         return Candidate(token, chance, Source.PLAIN if token.isascii() or not token.isalpha() else Source.KEPT)
 
     def _read(self, token: str, latitude: Latitude) -> Readings:
+        if token[0].isdigit() or len(token) > LONGEST_TOKEN:
+            return self._number
         if latitude is Latitude.MIXED_CASE and (candidates := list(self.finder.find_in_mixed_case(token))):
             return self.pack(*self.rows_of([self._as_typed(token), *candidates]), token, informative=False)
         if latitude >= Latitude.MIXED_CASE or not token[0].isalpha():
-            return self.pack(*self.rows_of([Candidate(token, 1.0, Source.PLAIN)]), token, informative=False)
+            return self._locked(token)
         texts: Sequence[str]
         if (word := token.lower()) in self._listed:
-            rows, texts = self._rows[slice(*self._listed[word])], self._texts
-            if token != word and rows["head"][0] < len(CLASSES):
-                rows = rows.copy()
+            listed = self._look_up(word)
+            if latitude is Latitude.FREE and (token == word or listed.is_common):
+                return listed
+            rows, texts = listed.array().copy(), listed.texts
+            if rows["head"][0] < len(CLASSES):
                 rows["head"][0] = rows["tail"][0] = self._id_of(token)
         else:
             rows, texts = self.search(token, slips=latitude is Latitude.FREE)
@@ -185,6 +192,15 @@ class Reader:
             return self.pack(rows, texts, token)
         rows = self._for_name(rows, word, latitude)
         return self.pack(rows, texts, token, informative=latitude is not Latitude.PERSON)._replace(is_name=True)
+
+    def _locked(self, token: str) -> Readings:
+        return self.pack(*self.rows_of([Candidate(token, 1.0, Source.PLAIN)]), token, informative=False)
+
+    def _look_up(self, word: str) -> Readings:
+        number = self._listed[word]
+        start, end = self._starts[number : number + 2]
+        rows, evidence = self._rows[start * ROW.itemsize : end * ROW.itemsize], self._evidence[number].tobytes()
+        return Readings(rows, end - start, evidence, self._texts, self._is_common[number])
 
     def _for_name(self, rows: Rows, word: str, latitude: Latitude) -> Rows:
         """A name's letters are never changed, and each reading must be a word that takes a capital."""
@@ -195,7 +211,7 @@ class Reader:
         keep = [source in allowed for source in rows["source"].tolist()]
         keep[0] = True
         rows = rows.compress(keep)
-        capitals = np.where(rows["head"] < len(CLASSES), 1.0, self._capitals[rows["head"]])
+        capitals = self._capitals.take(rows["head"])
         rows["chance"] *= capitals
         rows["other_chance"] *= capitals * (rows["other_source"] == Source.MARKS) * 0.2
         return rows

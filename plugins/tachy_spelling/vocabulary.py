@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -78,7 +78,7 @@ class Vocabulary:
                 if not _WORD_CHARACTER.search(text[max(start - 1, 0) : start] + text[end : end + 1]):
                     yield Span(start, end)
 
-    def read(self, tokens: list[str], latitudes: list[Latitude]) -> list[Readings]:
+    def read_all(self, tokens: Sequence[str], latitudes: Sequence[Latitude]) -> list[Readings]:
         """Each token's readings, with those that form one of the vocabulary's pairs made likelier."""
         read = [
             self._with_own_words(token, latitude) if len(token) <= LONGEST_WORD else (self._reader.read(token), [])

@@ -14,8 +14,7 @@ def windows(before: Ids, after: Ids, positions: Ids) -> Ids:
 
     `before` and `after` give each position's id as seen from the right and from the left.
     """
-    sides = np.stack(
-        [before.take(positions[:, None] - _STEPS, mode="clip"), after.take(positions[:, None] + _STEPS, mode="clip")], 1
-    )
+    sides, at = np.empty((len(positions), 2, REACH), np.int64), positions[:, None]
+    sides[:, 0], sides[:, 1] = before.take(at - _STEPS, mode="clip"), after.take(at + _STEPS, mode="clip")
     sides[np.logical_or.accumulate(sides == BOUNDARY, axis=2)] = BOUNDARY
     return sides

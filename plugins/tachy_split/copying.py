@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from tachy import Copy, Span
+from tachy_models.scores import softmax
 from tachy_models.words import is_word
 from tachy_split.sequence import FIRST_SLOT, LONGEST_COPY, SLOTS, Tagging
 
@@ -28,10 +28,8 @@ def choose_copies(tagging: Tagging, own: list[int], cuts: list[int]) -> tuple[di
     Doubt about where a phrase goes, or about its exact edges, is no doubt that it is needed. So
     the votes for overlapping spans add up, wherever in the query they were cast. No span crosses one of the `cuts`.
     """
-    tokens, votes = (
-        tagging.tokens,
-        [vote for vote in _votes(tagging, own) if not any(vote.start < cut <= vote.end for cut in cuts)],
-    )
+    tokens = tagging.tokens
+    votes = [vote for vote in _votes(tagging, own) if not any(vote.start < cut <= vote.end for cut in cuts)]
     copies: dict[Slot, list[Copy]] = defaultdict(list)
     said, confidence = {tokens[at].text.lower() for at in own}, 1.0
     while votes:
@@ -76,15 +74,12 @@ def _without_repeats(tagging: Tagging, own: list[int], slot: Slot, start: int, e
 def _votes(tagging: Tagging, own: list[int]) -> Iterator[_Vote]:
     """Only a query's last word takes a copy after it."""
     tokens, _, text, tags, pointers = tagging
-    for index, side in np.argwhere(tags[own, FIRST_SLOT:] >= FAINT).tolist():
-        at = own[index]
+    chances = zip(product(own, range(len(SLOTS))), tags.take(own, 0)[:, FIRST_SLOT:].ravel().tolist(), strict=True)
+    for (at, side), needed in (pair for pair in chances if pair[1] >= FAINT):
         place = tokens[at].start if SLOTS[side] == "before" else tokens[at].end
         if (SLOTS[side] == "after" and at != own[-1]) or text.is_protected(place, place):
             continue
-        scores = pointers[2 * side : 2 * side + 2, at]
-        raised = np.exp(scores - scores.max(1, keepdims=True))
-        starts, ends = (raised / raised.sum(1, keepdims=True)).tolist()
-        needed = float(tags[at, FIRST_SLOT + side])
+        starts, ends = softmax(pointers()[2 * side : 2 * side + 2, at]).tolist()
         for start in (start for start, chance in enumerate(starts) if chance >= FAINT):
             for end in range(start, min(start + LONGEST_COPY, len(tokens))):
                 if ends[end] >= FAINT and _may_copy(tagging, start, end, own):

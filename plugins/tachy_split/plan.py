@@ -1,16 +1,15 @@
 """Turn the tagger's scores into cuts, deletions and copies, within limits that it cannot overrule."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import groupby, pairwise
 
-import numpy as np
-
 from tachy import Copy, Edit, Part, Span
 from tachy_models.words import fold, is_word
 from tachy_split import SplitSettings
-from tachy_split.copying import FAINT, Slot, choose_copies
+from tachy_split.copying import Slot, choose_copies
 from tachy_split.sequence import CUT, DROP, FIRST_SLOT, SLOTS, Tagging, Token
 
 MOST_QUERIES = 8
@@ -59,9 +58,7 @@ class Planner:
         self._joins, self._settings = frozenset(joins), settings
 
     def plan(self, tagging: Tagging) -> Plan:
-        tokens, first, text, tags, _ = tagging
-        if (doubt := float(tags[first:].max(initial=0))) < min(FAINT, self._settings.min_confidence):
-            return Plan([Part(0, len(text.text), round(1 - doubt, 3))])
+        tokens, first, _, tags, _ = tagging
         words = [at for at in range(first, len(tokens)) if is_word(tokens[at].text)]
         dropped = (tags[:, DROP] >= SURE_DROP).tolist()
         kept = [at for at in words if not (dropped[at] and _may_drop(tagging, tokens[at]))]
@@ -88,25 +85,27 @@ class Planner:
         A cut between two questions needs less, unless the user asked for more caution than the default.
         Doubt about which of two neighbours opens a query is no doubt about the cut.
         """
-        totals = tagging.tags[:, CUT].cumsum()[kept]
-        chances = np.diff(totals, prepend=totals[0])
+        scores = tagging.tags[:, CUT].tolist()
+        chances = [0.0, *(sum(scores[before + 1 : at + 1]) for before, at in pairwise(kept))]
         cuts = {0: 1.0, len(kept): 1.0}
-        for index in sorted(np.flatnonzero(chances >= LIKELY_CUT).tolist(), key=lambda index: -chances[index]):
+        likely = [index for index, chance in enumerate(chances) if chance >= LIKELY_CUT]
+        for index in sorted(likely, key=lambda index: -chances[index]):
             around, start = slice(max(index - 1, 0), index + 2), tagging.tokens[kept[index]].start
             needed = self._settings.min_confidence
             if len(cuts) > 2 or (needed <= USUAL_CUT and _asks(tagging, kept[:index]) and _asks(tagging, kept[index:])):
                 needed = min(needed, LATER_CUT)
-            is_sure = chances[index] and chances[around].sum() >= needed
+            is_sure = chances[index] and sum(chances[around]) >= needed
             if is_sure and not tagging.text.is_protected(start, start):
-                cuts[index], chances[around] = min(float(chances[index]), 1.0), 0
-        edges, uncut = [*sorted(cuts)[:-1][:MOST_QUERIES], len(kept)], (1 - chances).clip(0, 1)
+                cuts[index], chances[around] = min(chances[index], 1.0), [0.0] * len(chances[around])
+        edges = [*sorted(cuts)[:-1][:MOST_QUERIES], len(kept)]
         openings = [kept[edge] for edge in edges[:-1]]
         for start, end in pairwise(edges):
             own, overflows = kept[start:end], end == len(kept) and len(cuts) > len(edges)
             copies, chance = (
                 choose_copies(tagging, own, openings) if self._settings.recover and not overflows else ({}, 1.0)
             )
-            confidence = chance * cuts[start] * cuts[end] * float(uncut[start:end].prod()) * (not overflows)
+            uncut = math.prod(max(1 - cut, 0) for cut in chances[start:end])
+            confidence = chance * cuts[start] * cuts[end] * uncut * (not overflows)
             yield _Request(own, copies, confidence, own[0], own[-1])
 
     def _share_gap(

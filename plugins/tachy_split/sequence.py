@@ -1,10 +1,10 @@
 """The tagger's input and output layout, shared with its recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tachy import AlignedText
-from tachy_models.tagger import Scores
+from tachy_models.scores import Scores
 from tachy_models.words import TOKEN
 
 # A token's tags: it opens a query, it is dropped, and a span is copied into each of its slots.
@@ -25,13 +25,13 @@ class Token(NamedTuple):
 
 
 class Tagging(NamedTuple):
-    """The tagger's view of a message that begins at token `first`: tag chances, and raw pointer scores."""
+    """The tagger's view of a message that begins at token `first`: tag chances, and raw pointer scores on demand."""
 
     tokens: list[Token]
     first: int
     text: AlignedText
     tags: Scores
-    pointers: Scores
+    pointers: Callable[[], Scores]
 
 
 def read_tokens(text: str, context: Sequence[str]) -> tuple[list[Token], int]:
@@ -44,6 +44,12 @@ def read_tokens(text: str, context: Sequence[str]) -> tuple[list[Token], int]:
     return earlier + _tokens(text, None), len(earlier)
 
 
-def _tokens(text: str, turn: int | None) -> list[Token]:
+def token_texts(text: str) -> list[str]:
     """A line break inside a message reads as a full stop."""
-    return [Token(match[0].replace("\n", "."), *match.span(), turn) for match in TOKEN.finditer(text)]
+    tokens = TOKEN.findall(text)
+    return [token.replace("\n", ".") for token in tokens] if "\n" in text else tokens
+
+
+def _tokens(text: str, turn: int | None) -> list[Token]:
+    pairs = zip(token_texts(text), TOKEN.finditer(text), strict=True)
+    return [Token(token, *match.span(), turn) for token, match in pairs]

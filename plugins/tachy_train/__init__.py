@@ -14,4 +14,4 @@ def commands() -> "list[click.Command]":
 
     from tachy_train.split.command import split
 
-    return [click.Group("train", [split], help="Train a model on your own data.")]
+    return [click.Group("train", [split])]

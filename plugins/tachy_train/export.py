@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -16,16 +17,16 @@ from onnx import helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
-from tachy_train.pinning import PinnedLstm
+from tachy_train.pinning import PinnedStudent
 from tachy_train.student import Student
 
-LARGE = 100_000  # weights
+LARGE = 50_000  # weights
 
 
 def to_onnx(
     network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: int, int8: Sequence[str] = ()
 ) -> bytes:
-    """The first `free_axes` axes of every input may have any size. The `int8` operators also compute in int8."""
+    """The first `free_axes` axes of every input may have any size. Large `int8` operators also compute in int8."""
     axes = {name: {axis: f"axis{axis}" for axis in range(free_axes)} for name in inputs}
     with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.onnx")
@@ -39,15 +40,25 @@ def to_onnx(
             opset_version=17,
             dynamo=False,
         )
-        if int8:
+        model = _without_initial_states(onnx.load(path), list(inputs), outputs)
+        large = {weight.name for weight in model.graph.initializer if math.prod(weight.dims) >= LARGE}
+        if chosen := [node.name for node in model.graph.node if node.op_type in int8 and large & set(node.input)]:
             logging.disable(logging.WARNING)  # its advice is for convolutional networks
             # Seven bits, because processors without VNNI would overflow on eight.
-            quantize_dynamic(path, path, list(int8), per_channel=True, reduce_range=True)
+            quantize_dynamic(model, path, list(int8), per_channel=True, reduce_range=True, nodes_to_quantize=chosen)
             logging.disable(logging.NOTSET)
-        model = onnx.load(path)
+            model = onnx.load(path)
     _shrink(model.graph)
     content: bytes = model.SerializeToString()
     return content
+
+
+def _without_initial_states(model: onnx.ModelProto, inputs: list[str], outputs: list[str]) -> onnx.ModelProto:
+    """torch spends several operators on making an LSTM's zero states, which are the default anyway."""
+    for node in model.graph.node:
+        if node.op_type == "LSTM":
+            del node.input[4:]
+    return onnx.utils.Extractor(model).extract_model(inputs, outputs)
 
 
 def _in_bytes(name: str, values: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -107,7 +118,6 @@ def tagger_files(network: nn.Module, outputs: list[str], labels: dict[str, Any])
     """The files that `tachy_models.tagger.Tagger` reads. The network's encoder is a Student, and is used up."""
     student: Student = network.encoder
     student.freeze()
-    student.lower = PinnedLstm(student.lower, student.input_bounds())
-    student.upper = PinnedLstm(student.upper, torch.ones(student.width))
+    network.encoder = PinnedStudent(student)
     graph = to_onnx(network, {"features": torch.zeros(2, 5, 4, dtype=torch.int64)}, outputs, 2, int8=["LSTM"])
     return {"tagger.onnx": graph, "tagger.json": {**labels, "sizes": student.sizes, "words": student.features.words}}

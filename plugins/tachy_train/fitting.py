@@ -2,16 +2,16 @@
 
 import logging
 import random
-import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-import click
 import torch
 from torch import Tensor, nn
+
+from tachy_terminal.output import with_progress
 
 log = logging.getLogger(__name__)
 WARM_UP = 0.06
@@ -23,17 +23,11 @@ class HasTokens(Protocol):
 
 
 Example = TypeVar("Example", bound=HasTokens)
-Item = TypeVar("Item")
 
 
 def fast_maths() -> torch.autocast:
     """Multiply in bfloat16 where the processor has instructions for it, which is up to four times as fast."""
     return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
-
-
-def with_progress(items: Sequence[Item], label: str) -> Iterator[Item]:
-    with click.progressbar(items, label=label, file=sys.stderr) as bar:
-        yield from bar
 
 
 def batches(examples: Sequence[Example], size: int) -> list[list[Example]]:

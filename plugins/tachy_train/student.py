@@ -23,6 +23,13 @@ def word_list(words: Sequence[str]) -> list[str]:
     return ["<unk>", *sorted({word_key(word): word for word in reversed(words)}.values())]
 
 
+def table_rows(features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """From [feature, token, sentence] to each token's row in the word, spelling, pair and shape tables."""
+    word, spelling, shape, segment = (features[at] for at in range(4))
+    previous = nn.functional.pad(word, (0, 0, 1, -1))
+    return word, spelling, (previous * 20_011 + word).fmod(PAIR_BUCKETS), shape + SHAPES * segment
+
+
 class Student(nn.Module):
     """With the teacher's `pretrained` word vectors, a word unseen in training still means something."""
 
@@ -45,19 +52,19 @@ class Student(nn.Module):
         self.drop = nn.Dropout(dropout)
 
     def inputs(self, sentences: Sequence[list[str]], segments: Sequence[list[int]]) -> tuple[Tensor, ...]:
-        features = torch.tensor([[self.features.of(token) for token in tokens] for tokens in sentences])
+        packed = bytearray().join(self.features.of(token) for tokens in sentences for token in tokens)
+        features = torch.frombuffer(packed, dtype=torch.int64).view(len(sentences), -1, 4)
+        features[..., -1] = torch.tensor(segments)
         if self.training:
             features[..., 0].masked_fill_(torch.rand(features.shape[:2]) < WORD_DROPOUT, UNKNOWN)
-        return (torch.cat([features, torch.tensor(segments)[..., None]], -1),)
+        return (features,)
 
     def forward(self, features: Tensor) -> Tensor:
-        word, spelling, shape, segment = features.unbind(-1)
-        vectors = self.word(word) + self.shape(shape + SHAPES * segment)
+        word, spelling, pair, shape = (rows.T for rows in table_rows(features.permute(2, 1, 0)))
+        vectors = self.word(word) + self.shape(shape)
         if self.project is not None and self.pretrained is not None:
             vectors = vectors + self.project(self.pretrained[word])
-        previous = torch.cat([torch.zeros_like(word[:, :1]), word[:, :-1]], 1)
-        pairs = self.pair((previous * 20_011 + word) % PAIR_BUCKETS)
-        lower = self.lower(self.drop(torch.cat([vectors, self.spelling(spelling), pairs], -1)))[0]
+        lower = self.lower(self.drop(torch.cat([vectors, self.spelling(spelling), self.pair(pair)], -1)))[0]
         states: Tensor = self.drop(self.norm(lower + self.upper(self.drop(lower))[0]))
         return states
 
@@ -67,13 +74,6 @@ class Student(nn.Module):
         new = sorted({word_key(word) for word in words} - set(known))
         self.features = WordFeatures([*known, *new])
         self.word = nn.Embedding.from_pretrained(torch.cat([table, table[[UNKNOWN] * len(new)]]), freeze=False)
-
-    def input_bounds(self) -> Tensor:
-        """For each column that the lower LSTM reads, a size that hardly any value passes."""
-        word, shape, spelling, pair = (
-            table.weight.data.abs().quantile(0.9995, 0) for table in (self.word, self.shape, self.spelling, self.pair)
-        )
-        return torch.cat([word + shape, spelling, pair])
 
     def freeze(self) -> None:
         """Fold the pretrained vectors into the word table."""

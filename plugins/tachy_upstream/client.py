@@ -1,6 +1,6 @@
 """The HTTP client for the upstream."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -54,13 +54,18 @@ def named_failures() -> Iterator[None]:
         raise UpstreamError(f"the connection to the upstream failed ({type(error).__name__})") from error
 
 
-async def read_body(response: aiohttp.ClientResponse) -> bytes:
+async def read_at_most(chunks: AsyncIterable[bytes], limit: int, too_large: Exception) -> bytes:
     body = bytearray()
-    async for chunk in response.content.iter_any():
+    async for chunk in chunks:
         body += chunk
-        if len(body) > LONGEST_REPLY:
-            raise UpstreamError("the upstream's reply is too large")
+        if len(body) > limit:
+            raise too_large
     return bytes(body)
+
+
+async def read_body(response: aiohttp.ClientResponse) -> bytes:
+    too_large = UpstreamError("the upstream's reply is too large")
+    return await read_at_most(response.content.iter_any(), LONGEST_REPLY, too_large)
 
 
 async def check_status(response: aiohttp.ClientResponse) -> None:

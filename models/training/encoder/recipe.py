@@ -11,7 +11,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from tachy_models import write_folder
 from tachy_train.export import to_onnx
-from tachy_train.teacher import PRETRAINED
+from tachy_train.teacher import SMALL
 from training import sources
 
 FOREIGN_WORDS, BACKGROUND = 12_000, 500
@@ -20,7 +20,7 @@ FOREIGN_WORDS, BACKGROUND = 12_000, 500
 class Encoder(nn.Module):
     def __init__(self, kept: list[int]) -> None:
         super().__init__()
-        self.bert = AutoModel.from_pretrained(PRETRAINED, add_pooling_layer=False, attn_implementation="eager")
+        self.bert = AutoModel.from_pretrained(SMALL, add_pooling_layer=False, attn_implementation="eager")
         self.bert.set_input_embeddings(nn.Embedding.from_pretrained(self.bert.get_input_embeddings().weight[kept]))
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -33,7 +33,7 @@ class Encoder(nn.Module):
 
 
 def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    tokenizer = AutoTokenizer.from_pretrained(PRETRAINED).backend_tokenizer
+    tokenizer = AutoTokenizer.from_pretrained(SMALL).backend_tokenizer
     tokenizer.no_padding()
     rows = sources.written_rows()
     words = [row[0] for row in sources.lexicon(data, "syllable_freq")]

@@ -18,6 +18,7 @@ class NluNetwork(nn.Module):
     def __init__(self, encoder: Teacher | Student, intents: list[str], tags: list[str]) -> None:
         super().__init__()
         self.encoder = encoder
+        self.sharpness: float | None = None  # when it is set, the intents come as chances
         self.intent_ids = {name: index for index, name in enumerate([*intents, None])}
         self.tag_ids = {name: index for index, name in enumerate(tags)}
         self.heads = nn.ModuleDict(
@@ -31,7 +32,8 @@ class NluNetwork(nn.Module):
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         states = self.encoder(*inputs)
         intents = self.heads["intent"](torch.cat([states.mean(1), states.amax(1)], -1))
-        return intents, self.heads["tags"](states) + self.heads["tags_of_intent"](intents.softmax(-1))[:, None]
+        tags = self.heads["tags"](states) + self.heads["tags_of_intent"](intents.softmax(-1))[:, None]
+        return (intents * self.sharpness).softmax(-1) if self.sharpness else intents, tags
 
     def score(self, sentences: Sequence[list[str]]) -> tuple[Tensor, Tensor]:
         intents, tags = self.forward(*self.encoder.inputs(sentences, [[0] * len(tokens) for tokens in sentences]))

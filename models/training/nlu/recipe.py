@@ -19,7 +19,7 @@ from training.students import new_student
 
 EPOCHS, TAUGHT_EACH_EPOCH = 22, 14_000
 SMOOTHING = 0.05
-SHARPNESS = 1.2  # multiplies the logits at run time, which undoes the smoothing and calibrates the confidence
+SHARPNESS = 1.2  # multiplies the logits in the shipped model, which undoes the smoothing and calibrates the confidence
 
 
 class Lesson(NamedTuple):
@@ -89,5 +89,6 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
 
     groups = [{"params": list(network.parameters()), "lr": 3e-3}]
     fit(network, groups, draw, loss, epochs=EPOCHS, batch_size=64, seed=seed, checkpoint=work / "nlu-student.pt")
-    labels = {"intents": massive.intents, "slots": massive.slots, "sharpness": SHARPNESS}
+    network.sharpness = SHARPNESS
+    labels = {"intents": massive.intents, "slots": massive.slots}
     write_folder(output, "nlu", tagger_files(network, ["intents", "tags"], labels))

@@ -17,12 +17,15 @@ from tachy_spelling.readings import Reader
 from tachy_spelling.scanning import scan
 from tachy_spelling.styles import CLASSES
 from tachy_spelling.typist import Typist
+from tachy_train.export import to_onnx
+from tachy_train.pinning import PinnedLinear
 from training.spelling.context import ContextNetwork
 from training.spelling.texts import Register
 
 log = logging.getLogger(__name__)
 SENTENCES = {"formal": 22_000, "everyday": 22_000, "spoken": 18_000, "chat": 75_000, "reports": 4_000}
 HIDDEN, EPOCHS, BATCH = 64, 6, 256
+CERTAIN = 0.998  # it learns from surer positions than it is asked about
 Inputs = dict[str, Tensor]
 
 
@@ -71,17 +74,17 @@ def _examples(lines: list[str], typist: Typist, reader: Reader, *, chat: bool) -
             noisy = AlignedText(line).apply(typist.mistype(line, chat=chat))
             for sentence in scan(AlignedText(noisy.text).protect(protected_spans(noisy.text)), reader):
                 sentences.append(sentence)
-                answers.append([line[slice(*noisy.to_original(*span))] for span in sentence.spans])
+                spans = map(sentence.span, range(len(sentence.readings)))
+                answers.append([line[slice(*noisy.to_original(*span))] for span in spans])
         lattice = decode([sentence.readings for sentence in sentences], reader)
-        best = lattice.best()
-        positions, readings, exists = doubtful(lattice, best)
+        if not lattice or not (doubts := doubtful(lattice, CERTAIN)):
+            continue
         labels = []
-        for position, texts in zip(positions, lattice.rows["text"][readings], strict=True):
-            index = lattice.sentence_starts.searchsorted(position, side="right") - 1
-            unit = position - lattice.sentence_starts[index]
+        for position, texts in zip(doubts.positions, lattice.rows["text"][doubts.readings], strict=True):
+            index, unit = lattice.locate(position)
             options, answer = sentences[index].readings[unit].texts, answers[index][unit]
             labels.append(_right_reading([options[text] for text in texts], answer))
-        inputs = ranker_inputs(lattice, best, positions, readings, exists, reader.ngrams) | {"labels": np.array(labels)}
+        inputs = ranker_inputs(lattice, doubts, reader.ngrams) | {"labels": np.array(labels)}
         yield {name: torch.from_numpy(array) for name, array in inputs.items()}
 
 
@@ -122,3 +125,12 @@ def fit_ranker(ranker: Ranker, examples: Inputs) -> None:
             schedule.step()
             total += loss.item() * len(batch)
         log.info("ranker epoch %d/%d: loss %.4f on %d positions", epoch + 1, EPOCHS, total / len(labels), len(labels))
+
+
+def export_ranker(ranker: Ranker, examples: Inputs) -> bytes:
+    """Nearly all of the work is in the context network's layers, so those run in int8."""
+    for name, layer in list(ranker.context.named_modules()):
+        if isinstance(layer, nn.Linear):
+            ranker.context.set_submodule(name, PinnedLinear(layer))
+    inputs = {name: values[:2] for name, values in examples.items() if name != "labels"}
+    return to_onnx(ranker, inputs, ["probabilities"], free_axes=1, int8=["MatMul"])

@@ -8,9 +8,8 @@ from tachy_models import write_folder
 from tachy_spelling.lexicon import Lexicon
 from tachy_spelling.ngrams import Ngrams
 from tachy_spelling.readings import Reader
-from tachy_train.export import to_onnx
 from training.spelling.context import context_words, train_context
-from training.spelling.ranker import Ranker, draw_examples, fit_ranker
+from training.spelling.ranker import Ranker, draw_examples, export_ranker, fit_ranker
 from training.spelling.tables import archive, ngram_arrays, reading_arrays
 from training.spelling.texts import read_corpus, read_registers
 from training.spelling.words import build_lexicon
@@ -30,7 +29,6 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     ranker = Ranker(context, syllables, content["words"], examples)
     fit_ranker(ranker, examples)
 
-    inputs = {name: values[:2] for name, values in examples.items() if name != "labels"}
     write_folder(
         output,
         "spelling",
@@ -38,6 +36,6 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
             "lexicon.json": content,
             "ngrams.npz": archive(whole, compress=False),  # hashes do not compress, and this loads faster
             "readings.npz": archive(readings, compress=True),
-            "ranker.onnx": to_onnx(ranker, inputs, ["probabilities"], free_axes=1),
+            "ranker.onnx": export_ranker(ranker, examples),
         },
     )

@@ -4,14 +4,12 @@ import io
 import random
 import re
 import string
-import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-import click
 import numpy as np
 
 from tachy import Pipeline, TachyError
@@ -25,8 +23,8 @@ from tachy_nlu.training.export import classifier_graph
 from tachy_nlu.training.intents import calibrate, fit_classifier
 from tachy_nlu.training.sentences import Sentence, as_corrected, encode
 from tachy_nlu.training.slots import fit_tagger, text_key
+from tachy_terminal.output import with_progress
 
-Item = TypeVar("Item")
 FOLDS, ENOUGH_HELD_OUT, GIBBERISH = 5, 600, 60
 SLOT_TRIAL = 3000  # at most this many examples train the tagger that is scored
 
@@ -38,11 +36,6 @@ class HeldOut(NamedTuple):
     accuracy: float | None
     slot_f1: float | None
     slot_examples: int  # how many the scored tagger learned from
-
-
-def _shown(items: Iterable[Item], length: int, label: str) -> Iterator[Item]:
-    with click.progressbar(items, length, label=label, file=sys.stderr) as bar:
-        yield from bar
 
 
 def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> HeldOut:
@@ -60,7 +53,7 @@ def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> Hel
     everything = [*examples, *names, *(Example(text, "", []) for text in others)]
     with ThreadPoolExecutor() as pool:  # onnxruntime and liblinear release the GIL
         vectors = pool.map(lambda example: encode(example, hints, encoder), everything)
-        encoded = list(_shown(vectors, len(everything), "Reading the examples"))
+        encoded = list(with_progress(vectors, "Reading the examples", len(everything)))
         sentences, named, background = (
             encoded[: len(examples)],
             encoded[len(examples) : -len(others)],
@@ -69,7 +62,7 @@ def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> Hel
         splits = _splits(sentences, rng)
         parts = [sentences, *(seen for seen, _ in splits)]
         fitting = (fit_classifier([*part, *named], background, intents) for part in parts)
-        classifier, *trials = _shown(fitting, len(parts), "Learning the intents")
+        classifier, *trials = with_progress(fitting, "Learning the intents", len(parts))
     held_out = [sentence for _, unseen in splits for sentence in unseen]
     scores = np.vstack(
         [np.zeros((0, len(intents))), *(one.scores(unseen) for one, (_, unseen) in zip(trials, splits, strict=True))]
@@ -79,7 +72,7 @@ def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> Hel
 
     lessons = [examples, *([sentence.example for sentence in seen[:SLOT_TRIAL]] for seen, _ in splits[:1])]
     tagging = (fit_tagger(part, dataset, hints, seed) for part in lessons)
-    tagger, *trial = _shown(tagging, len(lessons), "Learning the slots")
+    tagger, *trial = with_progress(tagging, "Learning the slots", len(lessons))
 
     np.savez_compressed(
         stored := io.BytesIO(), vectors=np.array([sentence.vector for sentence in sentences], np.float16)

@@ -7,10 +7,10 @@ import click
 
 from tachy import Config, Pipeline
 from tachy.options import config_options
-from tachy_batch.options import vocabulary_option
-from tachy_batch.terminal import show, warn
 from tachy_files import Layout
 from tachy_nlu.options import dataset_options
+from tachy_terminal.options import vocabulary_option
+from tachy_terminal.output import show, warn
 
 FEW = 5
 
@@ -33,8 +33,6 @@ def nlu(data: Path, output: Path, seed: int, layout: Layout, skip_bad: bool, con
 
     check_destination(output, "nlu")
     dataset = read_dataset(data, layout, skip_bad=skip_bad)
-    for problem in dataset.problems:
-        warn(f"Skipped {problem}")
     sizes = Counter(example.intent for example in dataset.examples)
     entities = {slot.entity for example in dataset.examples for slot in example.slots}
     warn(f"{sizes.total():,} examples, {len(sizes):,} intents, {len(entities):,} entities")

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
+from tachy_models.scores import softmax
 from tachy_nlu.features import gram_counts, weighted
-from tachy_nlu.reading import softmax
 from tachy_nlu.training.sentences import Sentence
 
 Floats = NDArray[Any]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tachy import Correction, Result
-from tachy_models.tagger import Scores
+from tachy_models.scores import Scores
 from tachy_nlu.datasets import Example
 from tachy_nlu.encoder import Encoder
 from tachy_nlu.features import Hints

@@ -13,7 +13,7 @@ import pycrfsuite
 from tachy import Slot
 from tachy_nlu.datasets import Dataset, Example
 from tachy_nlu.features import Hints, phrase_key, word_features
-from tachy_nlu.reading import find_words
+from tachy_nlu.reading import find_words, penalty
 
 # A small set is filled up with variations, towards this many sentences. A CRF's time grows with the square of its
 # labels, so many labels get fewer.
@@ -57,10 +57,7 @@ def fit_tagger(examples: Sequence[Example], dataset: Dataset, hints: Hints, seed
     for mark, (tag, *others) in tags_of_mark.items():
         if not others and tag != "O":
             weights[f"h {mark}"].append((tags.index(tag), TRUSTED_HINT))
-    transitions = [
-        [-20 if tag[0] == "I" and tag[2:] != before[2:] else model.transitions.get((before, tag), 0) for tag in tags]
-        for before in tags
-    ]
+    transitions = [[penalty(before, tag) or model.transitions.get((before, tag), 0) for tag in tags] for before in tags]
     return content | {"tags": tags, "weights": weights, "transitions": transitions}
 
 

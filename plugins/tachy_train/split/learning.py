@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from tachy_split.sequence import FIRST_SLOT
-from tachy_train.fitting import batches, cached, fast_maths, fit, with_progress
+from tachy_terminal.output import with_progress
+from tachy_train.fitting import batches, cached, fast_maths, fit
 from tachy_train.split.network import SplitNetwork, Targets, targets
 from tachy_train.split.tags import Tagged
 from tachy_train.teacher import Teacher
@@ -35,7 +36,7 @@ def train_teacher(
     network = SplitNetwork(teacher := Teacher())
     fit(
         network,
-        [*teacher.groups(2.5e-4), {"params": list(network.heads.parameters()), "lr": 1.5e-3}],
+        [*teacher.groups(2.5e-4), {"params": network.heads(), "lr": 1.5e-3}],
         draw,
         lambda batch: network.loss(batch, targets(batch)),
         epochs=epochs,

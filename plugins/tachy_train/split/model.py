@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
+
 from tachy_models import ModelFolder, write_folder
-from tachy_train.export import pack_weights, tagger_files, unpack_weights
+from tachy_train.export import pack_weights, tagger_files, to_onnx, unpack_weights
 from tachy_train.split.network import SplitNetwork
 from tachy_train.split.tags import Row, Tagged, joins_of
 from tachy_train.student import Student
@@ -30,11 +32,13 @@ def write_model(
     rehearsal: Sequence[Row] = (),
     joins: Collection[str] = (),
 ) -> None:
-    assert isinstance(network.encoder, Student)
-    network.encoder.freeze()
-    for_training: dict[str, Any] = {WEIGHTS: pack_weights(network), REHEARSAL: {"rows": list(rehearsal)}}
+    assert isinstance(network.tagger.encoder, Student)
+    network.tagger.encoder.freeze()
+    files: dict[str, Any] = {WEIGHTS: pack_weights(network), REHEARSAL: {"rows": list(rehearsal)}}
+    states = torch.zeros(2, 5, network.pointers.asks.in_features)
+    files["pointers.onnx"] = to_onnx(network.pointers, {"states": states}, ["pointers"], free_axes=2)
     labels = {"joins": sorted({*joins, *joins_of(examples)})}
-    write_folder(path, "split", tagger_files(network, ["tags", "pointers"], labels) | for_training)
+    write_folder(path, "split", tagger_files(network.tagger, ["tags", "states"], labels) | files)
 
 
 def read_model(path: Path | None) -> Base:

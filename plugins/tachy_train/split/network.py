@@ -11,7 +11,7 @@ from tachy_train.split.tags import Tagged
 from tachy_train.student import Student
 from tachy_train.teacher import Teacher
 
-POINTER_WIDTH = 32
+GAP_WIDTH, POINTER_WIDTH = 128, 32
 POINTERS = 2 * len(SLOTS)  # each slot's first and last token
 FARTHEST = 24
 
@@ -23,40 +23,56 @@ class Targets(NamedTuple):
     pointers: Tensor
 
 
-class SplitNetwork(nn.Module):
+class Tags(nn.Module):
+    """Gives each token's tag scores, and the states that the pointers read."""
+
     def __init__(self, encoder: Teacher | Student) -> None:
         super().__init__()
         self.encoder = encoder
-        width = encoder.width
-        self.heads = nn.ModuleDict(
-            {
-                # The cut and the copies depend on the words on both sides of a gap.
-                "gap": nn.Conv1d(width, 128, 3, padding=1),
-                "tags": nn.Linear(128, FIRST_SLOT + len(SLOTS)),
-                "asks": nn.Linear(width + 128, POINTERS * POINTER_WIDTH),
-                "offers": nn.Linear(width + 128, 2 * POINTER_WIDTH),
-                "distance": nn.Embedding(2 * FARTHEST + 1, POINTERS),
-            }
-        )
-        for parameter in self.heads["distance"].parameters():
-            nn.init.zeros_(parameter)
+        # The cut and the copies depend on the words on both sides of a gap.
+        self.gap = nn.Linear(3 * encoder.width, GAP_WIDTH)
+        self.tags = nn.Linear(GAP_WIDTH, FIRST_SLOT + len(SLOTS))
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         states = self.encoder(*inputs)
-        gaps = self.heads["gap"](states.transpose(1, 2)).transpose(1, 2).relu()
-        both = torch.cat([states, gaps], -1)
+        before, after = (nn.functional.pad(states, (0, 0, shift, -shift)) for shift in (1, -1))
+        gaps = self.gap(torch.cat([before, states, after], -1)).relu()
+        return self.tags(gaps), torch.cat([states, gaps], -1)
+
+
+class Pointers(nn.Module):
+    """Scores, for each token's slots, every token as the first and the last of a copy."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.asks, self.offers = nn.Linear(width, POINTERS * POINTER_WIDTH), nn.Linear(width, 2 * POINTER_WIDTH)
+        self.distance = nn.Embedding(2 * FARTHEST + 1, POINTERS)
+        nn.init.zeros_(self.distance.weight)
+
+    def forward(self, states: Tensor) -> Tensor:
         batch, length = states.shape[:2]
-        queries = self.heads["asks"](both).view(batch, length, len(SLOTS), 2, POINTER_WIDTH).permute(0, 2, 3, 1, 4)
-        keys = self.heads["offers"](both).view(batch, length, 1, 2, POINTER_WIDTH).permute(0, 2, 3, 4, 1)
+        queries = self.asks(states).view(batch, length, len(SLOTS), 2, POINTER_WIDTH).permute(0, 2, 3, 1, 4)
+        keys = self.offers(states).view(batch, length, 1, 2, POINTER_WIDTH).permute(0, 2, 3, 4, 1)
         positions = torch.arange(length)
         distance = (positions[None] - positions[:, None]).clamp(-FARTHEST, FARTHEST) + FARTHEST
-        pointers = (queries @ keys).flatten(1, 2) / POINTER_WIDTH**0.5
-        return self.heads["tags"](gaps), pointers + 4 * self.heads["distance"](distance).permute(2, 0, 1)
+        pointers: Tensor = (queries @ keys).flatten(1, 2) / POINTER_WIDTH**0.5
+        return pointers + 4 * self.distance(distance).permute(2, 0, 1)
+
+
+class SplitNetwork(nn.Module):
+    """The two parts become two graphs, since most messages copy nothing and need no pointers."""
+
+    def __init__(self, encoder: Teacher | Student) -> None:
+        super().__init__()
+        self.tagger, self.pointers = Tags(encoder), Pointers(encoder.width + GAP_WIDTH)
+
+    def heads(self) -> list[nn.Parameter]:
+        return [weight for name, weight in self.named_parameters() if not name.startswith("tagger.encoder.")]
 
     def score(self, batch: Sequence[Tagged]) -> tuple[Tensor, Tensor]:
         segments = [[int(at < tagged.first) for at in range(len(tagged.tokens))] for tagged in batch]
-        tags, pointers = self.forward(*self.encoder.inputs([tagged.tokens for tagged in batch], segments))
-        return tags.float(), pointers.float()
+        tags, states = self.tagger(*self.tagger.encoder.inputs([tagged.tokens for tagged in batch], segments))
+        return tags.float(), self.pointers(states).float()
 
     def loss(self, batch: Sequence[Tagged], wanted: Targets) -> Tensor:
         tags, pointers = self.score(batch)
@@ -76,7 +92,6 @@ def targets(batch: Sequence[Tagged]) -> Targets:
         for (at, slot), sources in tagged.copies.items():
             # Of equal sources take the nearest one before the slot, else the first after it.
             start, end = max((source for source in sources if source[1] < at), default=sources[0])
-            tags[row, at, FIRST_SLOT + slot] = pointers[row, 2 * slot, at, start] = pointers[
-                row, 2 * slot + 1, at, end
-            ] = 1
+            tags[row, at, FIRST_SLOT + slot] = 1
+            pointers[row, 2 * slot, at, start] = pointers[row, 2 * slot + 1, at, end] = 1
     return Targets(tags, pointers)

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from tachy import MAX_PARSE_LENGTH, TachyError
-from tachy_files import read_text
+from tachy_files import typed_rows
 from tachy_train.split.tags import Row
 
 _Text = Annotated[str, msgspec.Meta(max_length=MAX_PARSE_LENGTH, pattern=r"\w")]
@@ -23,14 +23,10 @@ def read_rows(data: Path) -> dict[str, Row]:
     """The rows of a JSON Lines file or a folder of them, each under its file and line."""
     rows: dict[str, Row] = {}
     for path in sorted(data.glob("*.jsonl")) if data.is_dir() else [data]:
-        for number, line in enumerate(read_text(path).split("\n"), 1):
-            try:
-                if line.strip():
-                    row = msgspec.json.decode(line, type=_Row)
-                    rows[f"{path}:{number}"] = msgspec.structs.asdict(row) | {"context": row.context or []}
-            except msgspec.DecodeError as error:
-                shape = 'each line is like {"text": "…", "queries": ["…"]}'
-                raise TachyError(f"{path}:{number}: {error}; {shape}") from error
+        for place, row in typed_rows(path, _Row):
+            if isinstance(row, str):
+                raise TachyError(f'{place}: {row}; each line is like {{"text": "…", "queries": ["…"]}}')
+            rows[place] = msgspec.structs.asdict(row) | {"context": row.context or []}
     if not rows:
         raise TachyError(f"{data} holds no rows; give a .jsonl file or a folder of them")
     return rows

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import count, pairwise
 from typing import Any
 
-from tachy_models.words import TOKEN, fold, is_word
+from tachy_models.words import fold, is_word, plain_words
 from tachy_split.sequence import LONGEST_COPY, SLOTS, TURN_END, read_tokens
 
 Row = Mapping[str, Any]
@@ -35,7 +35,7 @@ def derive(row: Row) -> Tagged | None:
     sequence, first = read_tokens(row["text"], row.get("context", []))
     tokens = [token.text for token in sequence]
     places = [at for at, token in enumerate(tokens) if is_word(token) or token == TURN_END]
-    queries = [[fold(token) for token in TOKEN.findall(query) if is_word(token)] for query in row["queries"]]
+    queries = list(map(plain_words, row["queries"]))
     steps = _cheapest([fold(tokens[at]) for at in places], sum(at < first for at in places), queries)
     if steps is None:
         return None

@@ -1,4 +1,4 @@
-"""Options that every command on files shares."""
+"""Options that several commands take."""
 
 import functools
 import io
@@ -21,6 +21,17 @@ vocabulary_option = setting_option(
     type=click.Path(path_type=Path),
     metavar="FILE",
     help="Your words, sentences or Rasa nlu.yml.",
+)
+nlu_option = setting_option(
+    "--nlu", "nlu", "model", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use."
+)
+upstream_option = setting_option("--upstream", "upstream", "url", metavar="URL", help="Ask this deployed NLU instead.")
+column_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME",
+    help="The text's column, or a dotted path in JSON. Repeatable.",
 )
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: all cores for large input]"
@@ -57,12 +68,3 @@ def reading_options(command: Command) -> Command:
         return command(layout=Layout([[name] for name in names], (), format_, encoding, delimiter, sheet), **arguments)
 
     return run
-
-
-column_option = click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="NAME",
-    help="The text's column, or a dotted path in JSON. Repeatable.",
-)

@@ -1,10 +1,13 @@
-"""Writing users' text to a terminal."""
+"""Writing users' text and progress to a terminal."""
 
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import click
 
+Item = TypeVar("Item")
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 BAD_RECORDS = 3  # the exit status when everything ran, but some records were passed through
 
@@ -17,6 +20,12 @@ def printable(text: str) -> str:
 def show(text: str) -> None:
     """Print styled text; away from a terminal, as plain UTF-8 whatever the locale."""
     click.echo(text if sys.stdout.isatty() else click.unstyle(text).encode(), nl=False)
+
+
+def with_progress(items: Iterable[Item], label: str, length: int | None = None) -> Iterator[Item]:
+    """Show a bar on standard error, or only the label where that is no terminal."""
+    with click.progressbar(items, length, label=label, file=sys.stderr) as bar:
+        yield from bar
 
 
 def warn(text: str) -> None:

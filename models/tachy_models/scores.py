@@ -1,0 +1,21 @@
+"""Turn a model's raw scores into chances."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Scores = NDArray[np.float32]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def softmax(scores: _Array) -> _Array:
+    """Along the last axis."""
+    shares: _Array = np.exp(scores - np.maximum.reduce(scores, -1, keepdims=True))
+    shares /= np.add.reduce(shares, -1, keepdims=True)
+    return shares
+
+
+def sigmoid(scores: Scores) -> Scores:
+    chances: Scores = 0.5 + 0.5 * np.tanh(0.5 * scores)  # unlike `exp`, this cannot overflow
+    return chances

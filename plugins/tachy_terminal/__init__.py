@@ -1,0 +1,1 @@
+"""What the built-in commands share: their options, and how they write to a terminal."""
