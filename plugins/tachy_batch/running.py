@@ -48,7 +48,7 @@ def run_on_ray(cleaner: Cleaner, jobs: list[Job], config: Config, workers: int |
         if STANDARD in (source, target) or (target and target.resolve() == source.resolve()):
             raise click.UsageError("--engine ray reads files and writes other files; give a folder and -o DIR")
     if not find_spec("ray"):
-        raise click.ClickException('--engine ray needs Ray; install tachy with the extra "ray"')
+        raise click.ClickException('--engine ray needs Ray; run: pip install "tachy[ray]"')
     from tachy_batch.cluster import clean_on_ray
 
     tally, done = Tally(), 0

@@ -55,7 +55,7 @@ def _message_options(command: Command) -> Command:
     return command
 
 
-@click.command()
+@click.command(short_help="Correct, split and understand messages.")
 @nlu_option
 @setting_option("--explain", "nlu", "explain", type=int, metavar="N", help="Show the N nearest training examples.")
 @upstream_option
@@ -65,7 +65,7 @@ def parse(**request: Any) -> None:
     _answer("understand", parse_lines, **request)
 
 
-@click.command()
+@click.command(short_help="Print the self-contained requests in messages.")
 @_message_options
 def split(**request: Any) -> None:
     """Print the self-contained requests in TEXT, or in each line of standard input."""

@@ -14,7 +14,7 @@ from tachy import API_VERSION, STAGES
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*")
 
 
-@click.command("new-plugin")
+@click.command("new-plugin", short_help="Create a plugin project.")
 @click.argument("name")
 @click.option("--stage", type=click.Choice([*STAGES, "prepare", "amend"]), default="correct", show_default=True)
 def new_plugin(name: str, stage: str) -> None:

@@ -18,7 +18,7 @@ from tachy_terminal.output import show, warn
 _KIND_OF_COLUMN = {"queries": "split", "gold": "spelling"}
 
 
-@click.command("eval")
+@click.command("eval", short_help="Score an NLU with and without tachy.")
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--kind", type=click.Choice(["intents", "spelling", "split"]), help="[default: by DATA's columns]")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -13,7 +13,7 @@ from tachy_terminal.options import nlu_option, vocabulary_option
 from tachy_upstream import UpstreamSettings
 
 
-@click.command()
+@click.command(short_help="Run as a proxy in front of a deployed NLU.")
 @click.option("--upstream", metavar="URL", help="The deployed NLU or bot. Without one, the built-in NLU answers.")
 @click.option("--host", help="[default: 127.0.0.1]")
 @click.option("--port", type=int, help="[default: 8000]")

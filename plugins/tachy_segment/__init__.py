@@ -14,7 +14,7 @@ class SegmentPlugin:
         try:
             from underthesea import word_tokenize
         except ImportError as error:
-            raise TachyError('it needs underthesea; install tachy with the extra "segment"') from error
+            raise TachyError('it needs underthesea; run: pip install "tachy[segment]"') from error
         self._word_tokenize = word_tokenize
         word_tokenize("khởi động")  # loads its model now, and not in several threads at once
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from tachy_models.words import fold
 from tachy_spelling.language import table, word_set
 
-GRAVE, ACUTE, TILDE, HOOK, DOT = TONES = "\u0300\u0301\u0303\u0309\u0323"
+TONES = "\u0300\u0301\u0303\u0309\u0323"
+ACUTE, DOT = "\u0301\u0323"
 VOWELS = "aăâeêioôơuưy"
 _NUCLEUS = re.compile(f"(?:qu(?=[{VOWELS}])|gi(?=[{VOWELS}])|[^{VOWELS}]*)([{VOWELS}]+)")
 _RULES = table("language")["syllables"]

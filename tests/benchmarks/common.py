@@ -5,6 +5,8 @@ import random
 import sys
 from pathlib import Path
 
+from symspellpy import SymSpell, Verbosity
+
 ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "models"), str(ROOT / "tests/proxy")]
 
@@ -32,15 +34,11 @@ def scorer():
 def table(header, rows):
     print(f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}", flush=True)
     for row in rows:
-        cells = (
-            f"{cell:,.0f}"
-            if isinstance(cell, float) and cell >= 1000
-            else f"{cell:.2f}"
-            if isinstance(cell, float)
-            else cell
-            for cell in row
-        )
-        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+
+
+def _cell(value):
+    return f"{value:,.{0 if value >= 1000 else 2}f}" if isinstance(value, float) else str(value)
 
 
 def calibration_error(pairs):
@@ -51,18 +49,9 @@ def calibration_error(pairs):
     return f"{sum(map(abs, gaps)) / len(pairs):.3f}"
 
 
-def symspell(data=None):
-    """symspellpy alone, with the corpus's syllable counts, or else those of the written messages."""
-    from collections import Counter
-
-    from symspellpy import SymSpell, Verbosity
-
-    written = Counter(word for row in messages() for word in row["text"].lower().split() if word.isalpha())
-    counts = (
-        {row[0]: int(row[1]) for row in sources.lexicon(data, "syllable_freq") if int(row[1]) >= 20}
-        if data
-        else written
-    )
+def symspell(data):
+    """symspellpy alone, with the corpus's syllable counts."""
+    counts = {row[0]: int(row[1]) for row in sources.lexicon(data, "syllable_freq") if int(row[1]) >= 20}
     index = SymSpell(max_dictionary_edit_distance=2)
     for word, count in counts.items():
         index.create_dictionary_entry(word, count)

@@ -9,7 +9,6 @@ import subprocess
 import tempfile
 import time
 from collections import deque
-from itertools import islice
 from pathlib import Path
 
 from common import TACHY, messages, table
@@ -53,13 +52,13 @@ def clean(source, count, jobs):
 
 
 def rows(folder):
-    pipeline, sample = Pipeline(until="correct"), list(islice(texts(SMALL), SMALL))
+    pipeline, sample = Pipeline(until="correct"), list(texts(SMALL))
     started = time.perf_counter()
     deque(pipeline.pipe(sample), 0)
     base = SMALL / (time.perf_counter() - started)
     yield "`Pipeline.pipe`", f"{SMALL:,}", 1, base, 100, "-"
-    small = [(suffix, SMALL, 1) for suffix in (".txt", ".csv", ".jsonl")]
-    for suffix, count, jobs in [*small, (".txt", LARGE, 1), (".txt", LARGE, 2)]:
+    alone = [(suffix, count, 1) for suffix in (".txt", ".csv", ".jsonl") for count in (SMALL, LARGE)]
+    for suffix, count, jobs in [*alone, (".txt", LARGE, 2)]:
         speed, memory = clean(make(folder / f"in{suffix}", count), count, jobs)
         yield suffix, f"{count:,}", jobs, speed, round(100 * speed / base), memory
     assert filecmp.cmp(folder / "out1.txt", folder / "out2.txt", shallow=False)

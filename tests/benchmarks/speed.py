@@ -1,5 +1,10 @@
-"""Time each feature through Python, the command line and training, beside the peers."""
+"""speed.py DATA: time each feature through Python, HTTP and the command line, beside the peers.
 
+The messages are evaluation rows, which no model was trained on. Each way of calling gets a new pipeline or server,
+and sees each message once.
+"""
+
+import http.client
 import json
 import random
 import re
@@ -8,43 +13,50 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
-from common import TACHY, messages, symspell, table
+from common import TACHY, messages, scorer, symspell, table
+from servers import Proxy
 from underthesea import pos_tag, word_tokenize
 
-from tachy import AlignedText, Config, Pipeline
-from tachy_models import ModelFolder
+from tachy import Config, Pipeline
 from tachy_models.words import unaccent
-from tachy_spelling.readings import Reader
-from tachy_spelling.typist import Typist
 
-EACH = 300  # messages for each figure
-rows, pipeline, lookup = messages(), Pipeline(), symspell()
-typist = Typist(Reader.open(ModelFolder("spelling")), random.Random(0))
-singles, multiples = ([row["text"] for row in rows if (len(row["queries"]) > 1) == multi] for multi in (False, True))
-short = iter(dict.fromkeys(query for row in rows for query in row["queries"]))
+CHUNKS = 3  # a figure is the median of this many, so that one garbage collection does not decide it
+evaluation = scorer().Scorer(None).rows
+plain = list(dict.fromkeys(row["text"] for name in ("massive", "tatoeba") for row in evaluation(name)))
+random.Random(1).shuffle(plain)
+WARM_UP = [*plain[:150], *map(unaccent, plain[150:200]), "khoi dong va kiem trra"]
 SHAPES = {
-    "short": lambda: next(short),
-    "unaccented": lambda: unaccent(next(short)),
-    "noisy": lambda: (
-        AlignedText(text := next(short))
-        .apply(typist.mistype(text, chat=True, styles=["hurried", "teen", "telex"]))
-        .text
-    ),
-    "multi-intent": multiples.pop,
-    "ten times as long": lambda: ". ".join(next(short) for _ in range(10)),
+    "short": plain[200:650],
+    "unaccented": list(map(unaccent, plain[650:1100])),
+    "noisy": [row["text"] for row in evaluation("vilexnorm")][:450],
+    "multi-intent": [row["text"] for row in evaluation("split") if len(row["queries"]) > 1],
+    "ten times as long": [". ".join(plain[at : at + 10]) for at in range(1100, 2300, 10)],
 }
-WAYS = {
-    "clean, one": lambda texts: [pipeline.clean(text) for text in texts],
-    "clean, pipe": lambda texts: list(pipeline.pipe(texts, until="correct")),
-    "split, one": lambda texts: [pipeline.split(text) for text in texts],
-    "parse, one": lambda texts: [pipeline.parse(text) for text in texts],
-    "parse, pipe": lambda texts: list(pipeline.pipe(texts)),
-    "underthesea word_tokenize": lambda texts: [word_tokenize(text) for text in texts],
-    "underthesea pos_tag": lambda texts: [pos_tag(text) for text in texts],
-    "symspellpy lookup": lambda texts: [re.sub(r"[^\W\d]+", lambda word: lookup(word[0]), text) for text in texts],
-}
+
+
+def each(function):
+    return lambda texts: [function(text) for text in texts]
+
+
+def in_pipe(until, config=None):
+    pipeline = Pipeline(config)
+    return nullcontext(lambda texts: list(pipeline.pipe(texts, until)))
+
+
+@contextmanager
+def over_http(*, is_batched):
+    def post(given):
+        connection.request("POST", "/v1/parse", json.dumps({"text": given}).encode())
+        response = connection.getresponse()
+        assert (response.status, bool(response.read())) == (200, True)
+
+    with Proxy() as proxy:
+        connection = http.client.HTTPConnection("127.0.0.1", proxy.port)
+        yield post if is_batched else each(post)
 
 
 def seconds(job, *arguments, **options):
@@ -53,47 +65,66 @@ def seconds(job, *arguments, **options):
     return time.perf_counter() - started
 
 
-def per_syllable(way, shape):
-    texts = [SHAPES[shape]() for _ in range(EACH // 3 if "long" in shape else EACH)]
-    return 1e6 * seconds(way, texts) / sum(len(text.split()) for text in texts)
+def per_syllable(way, texts):
+    chunks = (texts[at::CHUNKS] for at in range(CHUNKS))
+    return round(1e6 * statistics.median(seconds(way, chunk) / len(" ".join(chunk).split()) for chunk in chunks))
+
+
+def ways(model):
+    lookup, trained = symspell(Path(sys.argv[1])), Config(None, {"nlu": {"model": model}})
+    yield "clean, one", nullcontext(each(Pipeline().clean))
+    yield "clean, pipe", in_pipe("correct")
+    yield "split, one", nullcontext(each(Pipeline().split))
+    yield "split, pipe", in_pipe("rewrite")
+    yield "parse, one", nullcontext(each(Pipeline().parse))
+    yield "parse, pipe", in_pipe("understand")
+    yield "parse, HTTP, one", over_http(is_batched=False)
+    yield "parse, HTTP, a list", over_http(is_batched=True)
+    yield "parse, one, with a trained NLU", nullcontext(each(Pipeline(trained).parse))
+    yield "parse, pipe, with a trained NLU", in_pipe("understand", trained)
+    yield "underthesea word_tokenize", nullcontext(each(word_tokenize))
+    yield "underthesea pos_tag", nullcontext(each(pos_tag))
+    yield "symspellpy lookup", nullcontext(each(partial(re.sub, r"[^\W\d]+", lambda word: lookup(word[0]))))
+
+
+def timings(name, opened):
+    with opened as way:
+        way(WARM_UP)
+        return name, *(per_syllable(way, texts) for texts in SHAPES.values())
 
 
 def command(*arguments):
     return seconds(subprocess.run, [*TACHY, *map(str, arguments)], capture_output=True, check=True)
 
 
-for way in WAYS.values():
-    way([shape() for shape in SHAPES.values() for _ in range(40)])
-table(
-    ["µs for each syllable", *SHAPES],
-    ([name, *(round(per_syllable(way, s)) for s in SHAPES)] for name, way in WAYS.items()),
-)
+def labelled(row):
+    """A written message, with its domain as the intent and its first name as a slot."""
+    name = re.search(r"(?<= )[A-Z]\w+", row["text"])
+    entities = [{"entity": "name", "start": name.start(), "end": name.end()}] if name else []
+    return json.dumps({"text": row["text"], "intent": row["domain"], "entities": entities})
 
-with tempfile.TemporaryDirectory() as folder:
-    examples, model = Path(folder, "examples.jsonl"), Path(folder, "nlu")
-    marked = [(row, re.search(r"(?<= )[A-Z]\w+", row["text"])) for row in rows[:500]]
-    labelled = [
-        {
-            "text": row["text"],
-            "intent": row["domain"],
-            "entities": [{"entity": "name", "start": m.start(), "end": m.end()}] if m else [],
-        }
-        for row, m in marked
-    ]
-    examples.write_text("\n".join(map(json.dumps, labelled)))
-    Path(folder, "lines.txt").write_text("\n".join(next(short) for _ in range(5000)), "utf-8")
-    figures = {
-        "`tachy --help`": statistics.median(command("--help") for _ in range(5)),
-        "`tachy parse TEXT`, cold": statistics.median(command("parse", unaccent(multiples.pop())) for _ in range(5)),
-        "`tachy parse --json`, 5,000 lines": command("parse", "--json", "-j", 1, "--input", Path(folder, "lines.txt")),
-        "`tachy train nlu`, 500 examples of 66 intents": command("train", "nlu", examples, "-o", model),
-    }
-    trained = Pipeline(Config(None, {"nlu": {"model": model}}))
-    figures["1,000 `parse` calls with that model"] = seconds(lambda: [trained.parse(next(short)) for _ in range(1000)])
-    table(["job", "seconds"], figures.items())
 
-WARM = "import sys, tachy; list(tachy.Pipeline().pipe(sys.stdin)); print(open('/proc/self/status').read())"
-status = subprocess.run(
-    [sys.executable, "-c", WARM], input="\n".join(singles), capture_output=True, text=True, check=True
-).stdout
-print(f"\nResident memory after {len(singles):,} messages: {int(re.search(r'VmRSS:(.*)kB', status)[1]) / 1024:.0f} MB")
+def jobs(folder, texts):
+    (examples := folder / "examples.jsonl").write_text("\n".join(map(labelled, messages()[:500])))
+    (lines := folder / "lines.txt").write_text("\n".join(texts), "utf-8")
+    yield "`tachy --help`", statistics.median(command("--help") for _ in range(5))
+    yield "`tachy parse TEXT`, cold", statistics.median(command("parse", text) for text in SHAPES["noisy"][:5])
+    yield f"`tachy clean`, {len(texts):,} lines", command("clean", lines)
+    for name in ("split", "parse"):
+        yield f"`tachy {name} --json`, {len(texts):,} lines", command(name, "--json", "--input", lines)
+    yield "`tachy train nlu`, 500 examples of 66 intents", command("train", "nlu", examples, "-o", folder / "nlu")
+    yield "`tachy eval` on those, with the shipped NLU", command("eval", examples)
+
+
+def resident_memory(texts):
+    script = "import sys, tachy; list(tachy.Pipeline().pipe(sys.stdin)); print(open('/proc/self/status').read())"
+    status = subprocess.check_output([sys.executable, "-c", script], input="\n".join(texts), text=True)
+    return int(re.search(r"VmRSS:(.*)kB", status)[1]) / 1024
+
+
+everything = [text for texts in SHAPES.values() for text in texts]
+with tempfile.TemporaryDirectory() as scratch:
+    table(["job", "seconds"], jobs(Path(scratch), everything))
+    table(["µs for each syllable", *SHAPES], (timings(*way) for way in ways(Path(scratch, "nlu"))))
+everything += (row["text"] for row in messages()[:8000])
+print(f"\nResident memory after {len(everything):,} messages: {resident_memory(everything):.0f} MB")

@@ -37,13 +37,9 @@ def word_by_word(correct):
         word = match[0]
         if not word.islower() and match.start():
             return word
-        return (
-            correct(word)
-            if word.islower()
-            else word
-            if correct(word).lower() == word.lower()
-            else correct(word).capitalize()
-        )
+        if word.islower():
+            return correct(word)
+        return word if correct(word).lower() == word.lower() else correct(word).capitalize()
 
     return SimpleNamespace(clean=lambda text: re.sub(r"\b[^\W\d_]+\b", fix, text))
 

@@ -35,7 +35,7 @@ def nlu(data: Path, output: Path, seed: int, layout: Layout, skip_bad: bool, con
     dataset = read_dataset(data, layout, skip_bad=skip_bad)
     sizes = Counter(example.intent for example in dataset.examples)
     entities = {slot.entity for example in dataset.examples for slot in example.slots}
-    warn(f"{sizes.total():,} examples, {len(sizes):,} intents, {len(entities):,} entities")
+    warn(f"Examples: {sizes.total():,}; intents: {len(sizes):,}; entities: {len(entities):,}")
     if few := sorted(intent for intent, size in sizes.items() if size < FEW):
         warn(f"These intents have fewer than {FEW} examples: {', '.join(few[:10])}{', …' * (len(few) > 10)}")
 

@@ -26,7 +26,7 @@ def classifier_graph(classifier: Classifier, null: float, factor: float) -> byte
     weights: dict[str, Floats] = {
         "gram_weights": np.pad(classifier.gram_weights, with_null).astype(np.float16),
         "vector_weights": np.pad(classifier.vector_weights, with_null).astype(np.float32),
-        "bias": np.append(classifier.bias, null).astype(np.float32),
+        "bias": np.array([*classifier.bias, null], np.float32),
         "centre": classifier.centre.astype(np.float32),
         "factor": np.array(factor, np.float32),
     }

@@ -44,7 +44,7 @@ def split(
     if not examples:
         raise click.ClickException("no row is left to train on; a query may hold only words of its text or context")
     if not all(map(find_spec, ("torch", "transformers"))):
-        raise click.ClickException('training a splitter needs torch; install tachy with the extra "train"')
+        raise click.ClickException('training a splitter needs torch; run: pip install "tachy[train]"')
 
     import torch
 
