@@ -29,6 +29,14 @@ def massive(data: Path) -> list[Row]:
     return read_jsonl(data / "massive" / "train.jsonl")
 
 
+def written_commands() -> list[Row]:
+    """Model-written single requests, with MASSIVE's intents and no slots."""
+    lines = (
+        line for path in sorted((OWN_DATA / "commands").glob("*.tsv")) for line in own_lines(f"commands/{path.name}")
+    )
+    return [{"text": text, "intent": intent, "entities": []} for intent, text in (line.split("\t") for line in lines)]
+
+
 def written_rows() -> list[Row]:
     """The model-written customer messages, with their queries."""
     return [row for path in sorted((OWN_DATA / "split").glob("*.jsonl")) for row in read_jsonl(path)]

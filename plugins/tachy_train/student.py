@@ -26,14 +26,16 @@ def word_list(words: Sequence[str]) -> list[str]:
 def table_rows(features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """From [feature, token, sentence] to each token's row in the word, spelling, pair and shape tables."""
     word, spelling, shape, segment = (features[at] for at in range(4))
-    previous = nn.functional.pad(word, (0, 0, 1, -1))
+    previous = nn.functional.pad(word, (0, 0, 1, 0))[:-1]
     return word, spelling, (previous * 20_011 + word).fmod(PAIR_BUCKETS), shape + SHAPES * segment
 
 
 class Student(nn.Module):
     """With the teacher's `pretrained` word vectors, a word unseen in training still means something."""
 
-    def __init__(self, words: list[str], pretrained: Tensor | None, size: int, hidden: int, dropout: float) -> None:
+    def __init__(
+        self, words: list[str], pretrained: Tensor | None, dropout: float, size: int = 128, hidden: int = 128
+    ) -> None:
         super().__init__()
         self.width = 2 * hidden
         self.features = WordFeatures([word_key(word) for word in words])

@@ -31,7 +31,9 @@ class NluNetwork(nn.Module):
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         states = self.encoder(*inputs)
-        intents = self.heads["intent"](torch.cat([states.mean(1), states.amax(1)], -1))
+        # onnxruntime's plain mean adds in another order for one sentence than for several.
+        means = nn.functional.adaptive_avg_pool1d(states.transpose(1, 2), 1).flatten(1)
+        intents = self.heads["intent"](torch.cat([means, states.amax(1)], -1))
         tags = self.heads["tags"](states) + self.heads["tags_of_intent"](intents.softmax(-1))[:, None]
         return (intents * self.sharpness).softmax(-1) if self.sharpness else intents, tags
 

@@ -17,7 +17,8 @@ from training.nlu.network import NluNetwork
 from training.nlu.transfer import OutOfScope, unlabelled
 from training.students import new_student
 
-EPOCHS, TAUGHT_EACH_EPOCH = 22, 14_000
+EPOCHS, TAUGHT_EACH_EPOCH, WRITTEN_EACH_EPOCH = 30, 14_000, 10_000
+WRITERS_SHARE = 0.5  # of a written request's intent; the teacher, which knows MASSIVE's habits, gives the rest
 SMOOTHING = 0.05
 SHARPNESS = 1.2  # multiplies the logits in the shipped model, which undoes the smoothing and calibrates the confidence
 
@@ -48,12 +49,16 @@ def train_teacher(massive: Massive, work: Path, seed: int) -> NluNetwork:
 
 @torch.no_grad()
 @fast_maths()
-def _taught(teacher: NluNetwork, utterances: list[Utterance]) -> list[tuple[list[str], Tensor, Tensor]]:
+def _taught(
+    teacher: NluNetwork, utterances: list[Utterance], own_share: float = 0
+) -> list[tuple[list[str], Tensor, Tensor]]:
     lessons: list[tuple[list[str], Tensor, Tensor]] = []
     for batch in batches(utterances, 64):
         sentences = [utterance.tokens for utterance in batch]
         intents, tags = teacher.score(sentences)
-        lessons += zip(sentences, (intents / 1.3).softmax(-1), tags.softmax(-1).half(), strict=True)
+        intents = (intents / 1.3).softmax(-1)
+        intents = intents.lerp(teacher.targets(batch)[0], own_share) if own_share else intents
+        lessons += zip(sentences, intents, tags.softmax(-1).half(), strict=True)
     return lessons
 
 
@@ -74,14 +79,17 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     teacher = train_teacher(massive, work, seed)
     answers = cached(work / "nlu-taught.pt", lambda: _taught(teacher, unlabelled(massive, data, random.Random(seed))))
     taught = [Lesson(*answer) for answer in answers]
+    commands = Massive(data, sources.written_commands()).draw(random.Random(seed), varied=0.3)
+    answers = cached(work / "nlu-written.pt", lambda: _taught(teacher, commands, WRITERS_SHARE))
+    written = [Lesson(*answer) for answer in answers]
 
     torch.manual_seed(seed)
-    student = new_student(data, (lesson.tokens for lesson in taught), hidden=128, dropout=0.25)
+    student = new_student(data, (lesson.tokens for lesson in taught + written), dropout=0.25)
     network = NluNetwork(student, massive.intents, massive.tags)
 
     def draw(rng: random.Random) -> list[Lesson]:
         labelled = _labelled(network, massive.draw(rng, varied=0.5) + out_of_scope.draw(rng))
-        return labelled + rng.sample(taught, TAUGHT_EACH_EPOCH)
+        return labelled + rng.sample(taught, TAUGHT_EACH_EPOCH) + rng.sample(written, WRITTEN_EACH_EPOCH)
 
     def loss(batch: list[Lesson]) -> Tensor:
         sentences, intents, tags = zip(*batch, strict=True)

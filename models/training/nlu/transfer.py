@@ -50,7 +50,7 @@ class OutOfScope:
         self.foreign = foreign + sources.own_lines("english_words.txt") * 40
 
     def draw(self, rng: random.Random) -> list[Utterance]:
-        texts = rng.sample(self.requests, 900)
+        texts = rng.sample(self.requests, 2500)
         texts += [" ".join(rng.choices(self.foreign, k=rng.randint(2, 10))) for _ in range(250)]
         for _ in range(100):
             mashed = (

@@ -49,6 +49,6 @@ def train_fresh(examples: list[Tagged], output: Path, epochs: int | None, work: 
 
     torch.manual_seed(seed)
     words = word_list(repeated_words(tagged.tokens for tagged in examples))
-    network = SplitNetwork(Student(words, word_vectors(words), size=128, hidden=128, dropout=0.2))
+    network = SplitNetwork(Student(words, word_vectors(words), dropout=0.2))
     train_student(network, draw, epochs or FRESH_EPOCHS, 3e-3, work, seed)
     write_model(output, network, examples)
