@@ -90,4 +90,5 @@ class WordFeatures:
     def _compute(self, token: str) -> bytes:
         key = word_key(token)
         spelling = zlib.crc32(unaccent(key).encode(errors="replace")) % SPELLING_BUCKETS
-        return struct.pack("4q", self._ids.get(key, UNKNOWN), spelling, shape_of(token), 0)
+        shape = shape_of(unicodedata.normalize("NFC", token))
+        return struct.pack("4q", self._ids.get(key, UNKNOWN), spelling, shape, 0)

@@ -9,6 +9,7 @@ from tachy import Slot, Understanding
 from tachy_models import ModelFolder
 from tachy_models.scores import Scores, softmax
 from tachy_models.tagger import Tagger
+from tachy_models.words import unaccent
 from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, penalty, rank
 
 FAINT = 0.02  # a tag below this chance at every word is not searched
@@ -27,7 +28,7 @@ class TaggerModel:
         """Numbers and codes alone have no intent among the shipped ones."""
         words = list(map(find_words, texts))
         sentences = [[word[0] for word in found] for found in words]
-        sentences = [tokens if any(map(str.isalpha, tokens)) else [] for tokens in sentences]
+        sentences = [tokens if any(unaccent(token).isalpha() for token in tokens) else [] for tokens in sentences]
         answers = [NOTHING] * len(texts)
         for numbers, (intents, tags) in self._tagger.run(sentences):
             for row, (number, path) in enumerate(zip(numbers, tags.argmax(-1).tolist(), strict=True)):
