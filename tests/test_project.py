@@ -94,6 +94,11 @@ def test_the_written_rows_only_copy_and_never_repeat():
     assert sum(derive(row) is None for row in rows[::10]) < len(rows) / 1000
 
 
+def test_the_written_commands_never_repeat():
+    texts = [words(row["text"]) for row in sources.written_commands()]
+    assert len(set(texts)) == len(texts) > 0
+
+
 def test_tags_are_derived_from_a_row():
     row = {"text": "vé đi Huế bao nhiêu, còn Vinh thì sao", "queries": ["vé đi Huế bao nhiêu", "vé đi Vinh bao nhiêu"]}
     tagged = derive(row)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class SplitSettings:
     model: Path | None = None
-    min_confidence: float = 0.8  # for the first cut
+    min_confidence: float = 0.9  # for the first cut
     recover: bool = True
 
     def __post_init__(self) -> None:

@@ -82,7 +82,7 @@ class Planner:
     def _requests(self, tagging: Tagging, kept: list[int]) -> Iterator[_Request]:
         """A false split harms a message that was fine, so only the first cut must reach `min_confidence`.
 
-        A cut between two questions needs less, unless the user asked for more caution than the default.
+        A cut at a natural break needs less, unless the user asked for more caution than the default.
         Doubt about which of two neighbours opens a query is no doubt about the cut.
         """
         scores = tagging.tags[:, CUT].tolist()
@@ -92,7 +92,7 @@ class Planner:
         for index in sorted(likely, key=lambda index: -chances[index]):
             around, start = slice(max(index - 1, 0), index + 2), tagging.tokens[kept[index]].start
             needed = self._settings.min_confidence
-            if len(cuts) > 2 or (needed <= USUAL_CUT and _asks(tagging, kept[:index]) and _asks(tagging, kept[index:])):
+            if len(cuts) > 2 or (needed <= USUAL_CUT and _is_natural_break(tagging, kept[:index], kept[index:])):
                 needed = min(needed, LATER_CUT)
             is_sure = chances[index] and sum(chances[around]) >= needed
             if is_sure and not tagging.text.is_protected(start, start):
@@ -132,8 +132,12 @@ class Planner:
         return start, reach[start]
 
 
-def _asks(tagging: Tagging, words: list[int]) -> bool:
-    return any(tagging.tokens[at].text.lower() in QUESTION_WORDS for at in words)
+def _is_natural_break(tagging: Tagging, before: list[int], after: list[int]) -> bool:
+    """Whether punctuation parts these words, or both sides ask something."""
+    tokens = tagging.tokens
+    if any(token.text in SEPARATORS or token.text in "?!" for token in tokens[before[-1] + 1 : after[0]]):
+        return True
+    return all(any(tokens[at].text.lower() in QUESTION_WORDS for at in side) for side in (before, after))
 
 
 def _may_drop(tagging: Tagging, token: Token) -> bool:

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from tachy import MAX_CLEAN_LENGTH, Config, Pipeline, hookimpl
 from tachy.testing import ODD_TEXTS, check_plugin
+from tachy_models import ModelFolder
+from tachy_models.tagger import Tagger
 from tachy_nlu import NluPlugin
 from tachy_segment import SegmentPlugin
 from tachy_spelling import SpellingPlugin
@@ -84,6 +86,17 @@ def test_a_result_does_not_depend_on_its_batch(pipeline, texts):
     assert list(pipeline.pipe(texts)) == list(map(pipeline.parse, texts))
 
 
+@pytest.mark.parametrize("kind", ["split", "nlu"])
+@pytest.mark.parametrize("length", [1, 2, 7, 40])
+def test_a_taggers_scores_do_not_depend_on_the_batch_in_any_digit(kind, length):
+    tagger, rng = Tagger(ModelFolder(kind)), random.Random(length)
+    sentences = [rng.choices(WORDS, k=length) for _ in range(9)]
+    ((_, together),) = tagger.run(sentences)
+    for row, sentence in enumerate(sentences):
+        ((_, alone),) = tagger.run([sentence])
+        assert [scores[0].tolist() for scores in alone] == [scores[row].tolist() for scores in together]
+
+
 def test_threads_and_pickles_give_the_same_results(pipeline):
     rng = random.Random(0)
     texts = [" ".join(rng.choices(WORDS, k=rng.randint(1, 12))) for _ in range(300)]
@@ -102,6 +115,12 @@ def test_a_blank_message_has_no_queries(pipeline, text):
 )
 def test_text_without_a_request_is_unchanged_and_has_no_intent(pipeline, text):
     assert [(query.text, query.intent) for query in pipeline.parse(text).queries] == [(text, None)]
+
+
+def test_the_nlu_alone_reads_decomposed_marks():
+    alone, text = Pipeline(Config(["nlu"])), "tắt đèn phòng ngủ"
+    composed, decomposed = (alone.parse(unicodedata.normalize(form, text)).queries[0].intent for form in ("NFC", "NFD"))
+    assert (decomposed, composed.name) == (composed, "iot_hue_lightoff")
 
 
 def test_clean_takes_a_line_of_one_megabyte(pipeline):

@@ -26,12 +26,16 @@ class Mix(NamedTuple):
     shares: dict[str, float]
     varied: float
     as_turns: float
+    singles_twice: bool = False
 
 
 PLAIN = Mix({"command": 0.3, "prose": 0.03, "query": 0.1, "commands": 0.37, "rows": 0.2}, 0, 0)
-# This teaches what not to split. Used from the start, it costs accuracy on the written rows' held-out domains.
+# These teach what not to split. Used from the start, they cost accuracy on the written rows' held-out domains.
 CAUTIOUS = Mix(
     {"command": 0.42, "prose": 0.22, "query": 0.04, "background": 0.03, "commands": 0.22, "rows": 0.07}, 0.55, 0.4
+)
+BALANCED = Mix(
+    {"command": 0.38, "prose": 0.14, "query": 0.06, "background": 0.04, "commands": 0.3, "rows": 0.08}, 0.45, 0.4, True
 )
 
 
@@ -43,7 +47,8 @@ class Messages:
         doubles = {int(number) for line in sources.own_lines("massive_two_actions.txt") for number in line.split()}
         requests = [row for line, row in enumerate(sources.massive(data), 1) if line not in doubles]
         # Those that look splittable count several times.
-        self.massive = Massive(data, requests + 3 * [row for row in requests if COORDINATOR.search(row["text"])])
+        requests += 3 * [row for row in requests if COORDINATOR.search(row["text"])]
+        self.massive = Massive(data, requests + sources.written_commands())
         casual = sources.sentences("casual")
         prose = [line for line in (*sources.corpus(data, *PROSE), *casual) if _ONE_CLAUSE.fullmatch(line)]
         self.questions = [line for line in prose if line.endswith("?")]
@@ -58,11 +63,14 @@ class Messages:
 
     def draw(self, rng: random.Random, mix: Mix, composed: int) -> list[Tagged]:
         """Every written row, some of them again as two turns, and newly composed ones, all with noise."""
-        commands = [" ".join(request.tokens) for request in self.massive.draw(rng, mix.varied)]
-        kinds = rng.choices(list(mix.shares), list(mix.shares.values()), k=composed)
-        fresh = [tagged for kind in kinds if (tagged := derive(self._compose(kind, commands, rng)))]
         turns = [two for tagged in self.written if rng.random() < mix.as_turns and (two := _as_two_turns(tagged))]
-        return [roughen(tagged, rng) for tagged in self.written + turns + fresh]
+        again = [tagged for tagged in self.written if mix.singles_twice and not tagged.cuts]
+        return [roughen(tagged, rng) for tagged in self.written + turns + again + self.composed(rng, mix, composed)]
+
+    def composed(self, rng: random.Random, mix: Mix, count: int) -> list[Tagged]:
+        commands = [" ".join(request.tokens) for request in self.massive.draw(rng, mix.varied)]
+        kinds = rng.choices(list(mix.shares), list(mix.shares.values()), k=count)
+        return [tagged for kind in kinds if (tagged := derive(self._compose(kind, commands, rng)))]
 
     def _compose(self, kind: str, commands: list[str], rng: random.Random) -> Row:
         count = rng.choice([2, 2, 2, 3])

@@ -13,8 +13,9 @@ from tachy_terminal.output import with_progress
 from tachy_train.fitting import batches, cached, fast_maths, fit
 from tachy_train.split.network import SplitNetwork, Targets, targets
 from tachy_train.split.tags import Tagged
-from tachy_train.teacher import Teacher
+from tachy_train.teacher import LARGE, SMALL, Teacher
 
+TEACHER_RATES = {SMALL: (2.5e-4, 1.5e-3), LARGE: (1e-4, 1e-3)}
 FAINT = 0.03  # the teacher's pointers are kept only for slots likelier than this
 
 
@@ -30,13 +31,14 @@ class Lesson(NamedTuple):
 
 
 def train_teacher(
-    draw: Callable[[random.Random], Sequence[Tagged]], epochs: int, work: Path, seed: int
+    draw: Callable[[random.Random], Sequence[Tagged]], epochs: int, work: Path, seed: int, pretrained: str = SMALL
 ) -> SplitNetwork:
     torch.manual_seed(seed)
-    network = SplitNetwork(teacher := Teacher())
+    network = SplitNetwork(teacher := Teacher(pretrained))
+    own_rate, heads_rate = TEACHER_RATES[pretrained]
     fit(
         network,
-        [*teacher.groups(2.5e-4), {"params": network.heads(), "lr": 1.5e-3}],
+        [*teacher.groups(own_rate), {"params": network.heads(), "lr": heads_rate}],
         draw,
         lambda batch: network.loss(batch, targets(batch)),
         epochs=epochs,

@@ -35,8 +35,8 @@ class Tags(nn.Module):
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         states = self.encoder(*inputs)
-        before, after = (nn.functional.pad(states, (0, 0, shift, -shift)) for shift in (1, -1))
-        gaps = self.gap(torch.cat([before, states, after], -1)).relu()
+        padded = nn.functional.pad(states, (0, 0, 1, 1))
+        gaps = self.gap(torch.cat([padded[:, :-2], states, padded[:, 2:]], -1)).relu()
         return self.tags(gaps), torch.cat([states, gaps], -1)
 
 
