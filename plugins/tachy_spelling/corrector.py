@@ -21,7 +21,7 @@ from tachy_spelling.syllables import match_case
 from tachy_spelling.vocabulary import Vocabulary
 from tachy_spelling.vocabulary_files import read_entries
 
-BATCH_UNITS = 1500  # enough to spread numpy's overhead, few enough to stay in the processor's cache
+BATCH_UNITS = 2800  # a usual batch at once, which spreads numpy's overhead; more would only cost memory
 NEGATION_MARGIN = 0.2
 _LEAST_RIVALS = [{"diacritics": 0.0, "teencode": 1.0}.get(kind, 0.7) for kind in KINDS]
 
