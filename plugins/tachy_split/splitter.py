@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 class Splitter:
     def __init__(self, settings: "SplitSettings") -> None:
         folder, self._settings = ModelFolder("split", settings.model), settings
-        self._tagger, self._pointers = Tagger(folder), folder.graph("pointers.onnx")
+        self._tagger = Tagger(folder)
+        # In a folder with one graph, the tagger's second output is the pointers themselves.
+        self._pointers = folder.graph("pointers.onnx") if "pointers.onnx" in folder else None
         self._planner = Planner(self._tagger.description["joins"], settings)
 
     def plan(self, messages: Sequence[Message]) -> list[Plan]:
@@ -45,5 +47,5 @@ class Splitter:
         return plans
 
     def _point(self, states: Scores) -> Scores:
-        pointers: Scores = self._pointers({"states": states})[0][0]
+        pointers: Scores = (self._pointers({"states": states})[0] if self._pointers else states)[0]
         return pointers

@@ -41,10 +41,21 @@ def write_model(
     write_folder(path, "split", tagger_files(network.tagger, ["tags", "states"], labels) | files)
 
 
+def _from_one_graph(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """A folder with one graph keeps every head under `heads`, and the gap layer as a convolution."""
+    weights["heads.gap.weight"] = weights["heads.gap.weight"].transpose(1, 2).flatten(1)
+    names = {name: name.removeprefix("heads.") for name in weights}
+    return {
+        f"{'tagger' if new.startswith(('encoder.', 'gap.', 'tags.')) else 'pointers'}.{new}": weights[old]
+        for old, new in names.items()
+    }
+
+
 def read_model(path: Path | None) -> Base:
     folder = ModelFolder("split", path)
     description = folder.json("tagger.json")
     student = Student(description["words"], None, **description["sizes"], dropout=0.2)
     network = SplitNetwork(student)
-    network.load_state_dict(unpack_weights(folder.arrays(WEIGHTS)))
+    weights = unpack_weights(folder.arrays(WEIGHTS))
+    network.load_state_dict(weights if "pointers.onnx" in folder else _from_one_graph(weights))
     return Base(network, student, description["joins"], folder.json(REHEARSAL)["rows"])
