@@ -11,7 +11,7 @@ import tachy
 from tachy import hookspecs
 from tachy_models import SHIPPED
 from tachy_models.words import plain_words
-from tachy_train.split.tags import derive
+from tachy_split.training.tags import derive
 from training import sources
 
 ROOT = Path(__file__).parents[1]

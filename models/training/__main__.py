@@ -22,7 +22,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 def main(model: str, data: Path, output: Path | None, work: Path, seed: int, threads: int) -> None:
     """Rebuild MODEL from the DATA folder, on the CPU."""
     logging.basicConfig(format="%(asctime)s %(message)s")
-    for name in ("training", "tachy_train"):
+    for name in ("training", "tachy_models.training"):
         logging.getLogger(name).setLevel(logging.INFO)
     torch.set_num_threads(threads)
     work = work / f"seed-{seed}"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from tachy_train.student import Student, repeated_words, word_list
-from tachy_train.teacher import word_vectors
+from tachy_models.training.student import Student, repeated_words, word_list
+from tachy_models.training.teacher import word_vectors
 from training import sources
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from click import style
 
 from tachy import Pipeline
-from tachy_batch.engine import Engine
-from tachy_files import Document, FileError, Layout, NotRasaError, Outcome, Record, open_document, writing
-from tachy_terminal.output import printable, show, warn
+from tachy_toolkit.engine import Engine
+from tachy_toolkit.files import Document, FileError, Layout, NotRasaError, Outcome, Record, open_document, writing
+from tachy_toolkit.terminal import printable, show, warn
 
 PROGRESS_EVERY = 2000  # records
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from tachy import Config, Pipeline, TachyError
 from tachy_batch.cleaning import Cleaner, Job, Tally
-from tachy_batch.engine import Engine
+from tachy_toolkit.engine import Engine
 
 # Ray reads these as it is imported. Without a cluster's address, it stays on loopback.
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")

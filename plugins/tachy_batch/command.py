@@ -16,9 +16,9 @@ import click
 
 from tachy import Config
 from tachy.options import config_options
-from tachy_files import FORMULA_STARTS, STANDARD, Layout, writing
-from tachy_terminal.options import INPUT, column_option, jobs_option, reading_options, vocabulary_option
-from tachy_terminal.output import BAD_RECORDS, warn
+from tachy_toolkit.files import FORMULA_STARTS, STANDARD, Layout, writing
+from tachy_toolkit.options import INPUT, column_option, jobs_option, reading_options, vocabulary_option
+from tachy_toolkit.terminal import BAD_RECORDS, warn
 
 
 @click.command()

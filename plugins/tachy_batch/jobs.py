@@ -8,14 +8,8 @@ from pathlib import Path
 import click
 
 from tachy_batch.cleaning import Job
-from tachy_files import STANDARD, Layout, find_files, format_of
-
-
-def files_in(path: Path) -> list[Path]:
-    files = find_files(path) if path.is_dir() else [path]
-    if not files:
-        raise click.UsageError(f"{path} holds no text, CSV, TSV, JSON Lines, xlsx, Parquet or YAML file")
-    return files
+from tachy_toolkit.files import STANDARD, Layout, format_of
+from tachy_toolkit.options import files_in
 
 
 def plan(sources: Sequence[Path], output: Path | None, layout: Layout, *, in_place: bool, is_dry: bool) -> list[Job]:

@@ -9,8 +9,8 @@ import click
 
 from tachy import Config
 from tachy_batch.cleaning import Cleaner, Job, Tally
-from tachy_batch.engine import Engine
-from tachy_files import STANDARD
+from tachy_toolkit.engine import Engine
+from tachy_toolkit.files import STANDARD
 
 
 def _size(job: Job) -> int:

@@ -3,7 +3,7 @@
 from click import style
 
 from tachy import ParsedQuery, Result
-from tachy_terminal.output import printable
+from tachy_toolkit.terminal import printable
 
 
 def split_lines(result: Result) -> list[str]:

@@ -11,18 +11,19 @@ import click
 from tachy import Config, Failure, Pipeline, Result, Stage
 from tachy.options import config_options, setting_option
 from tachy_commands.display import parse_lines, split_lines, trace_lines
-from tachy_files import STANDARD, Layout, NotRasaError, open_document
-from tachy_terminal.options import (
+from tachy_toolkit.files import STANDARD, Layout, NotRasaError, open_document
+from tachy_toolkit.options import (
     INPUT,
     Command,
     column_option,
+    files_in,
     jobs_option,
     nlu_option,
     reading_options,
     upstream_option,
     vocabulary_option,
 )
-from tachy_terminal.output import BAD_RECORDS, show, warn
+from tachy_toolkit.terminal import BAD_RECORDS, show, warn
 
 
 def _is_text(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
@@ -130,8 +131,7 @@ def _from_files(
     inputs: tuple[Path, ...], layout: Layout, printer: _Printer, config: Config, until: Stage, jobs: int | None
 ) -> Iterator[tuple[str, list[str]]]:
     """A bad record gives a result too, with its reason in `errors`. JSON from a file says where it came from."""
-    from tachy_batch.engine import Engine
-    from tachy_batch.jobs import files_in
+    from tachy_toolkit.engine import Engine
 
     files = [file for path in inputs for file in files_in(path)]
     with Engine(config, until, jobs, sum(file.stat().st_size for file in files if file != STANDARD)) as engine:

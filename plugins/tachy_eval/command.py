@@ -10,10 +10,10 @@ import click
 from tachy import Config
 from tachy.options import config_options
 from tachy_eval.report import Report
-from tachy_files import TEXT_COLUMNS, FileError, Layout, format_of, open_document, writing
-from tachy_nlu.options import dataset_options
-from tachy_terminal.options import nlu_option, upstream_option, vocabulary_option
-from tachy_terminal.output import show, warn
+from tachy_toolkit.files import TEXT_COLUMNS, FileError, Layout, format_of, open_document, writing
+from tachy_toolkit.labelled.options import dataset_options
+from tachy_toolkit.options import nlu_option, upstream_option, vocabulary_option
+from tachy_toolkit.terminal import show, warn
 
 _KIND_OF_COLUMN = {"queries": "split", "gold": "spelling"}
 
@@ -77,8 +77,8 @@ def _kind_of(data: Path, layout: Layout) -> str:
 def _report(kind: str, data: Path, layout: Layout, skip_bad: bool, config: Config, seed: int) -> Report:
     from tachy_eval.intents import evaluate_intents
     from tachy_eval.pairs import evaluate_spelling, evaluate_splits
-    from tachy_nlu.datasets import read_dataset
-    from tachy_train.split.rows import read_rows
+    from tachy_toolkit.labelled.datasets import read_dataset
+    from tachy_toolkit.labelled.split_rows import read_rows
 
     if kind == "split":
         return evaluate_splits(list(read_rows(data).values()), config)

@@ -13,10 +13,10 @@ from tachy import MAX_PARSE_LENGTH, AlignedText, Config, Edit, Pipeline, Result
 from tachy_eval.report import Report, Row, checked, score
 from tachy_models import ModelFolder
 from tachy_models.words import fold, unaccent
-from tachy_nlu.datasets import Example
 from tachy_spelling.readings import Reader
 from tachy_spelling.typist import Typist
-from tachy_terminal.output import with_progress
+from tachy_toolkit.labelled.datasets import Example
+from tachy_toolkit.terminal import with_progress
 
 JOINS = tomllib.loads(files(__package__).joinpath("language.toml").read_text(encoding="utf-8"))["joins"]
 NOISY_STYLES = ("hurried", "teen", "partial", "telex", "vni")

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from tachy import Config, Pipeline
 from tachy_eval.report import Report, Row, checked, score
 from tachy_models.words import plain_words
-from tachy_train.split.tags import Row as SplitRow
+from tachy_toolkit.labelled.split_rows import Row as SplitRow
 
 
 def _edits(source: str, target: str) -> dict[tuple[int, int], list[str]]:

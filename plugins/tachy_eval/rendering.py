@@ -7,7 +7,7 @@ from string import Template
 from typing import Any
 
 from tachy_eval.report import Report, Row
-from tachy_terminal.output import printable
+from tachy_toolkit.terminal import printable
 
 CHARTED_CONFUSIONS = 12
 

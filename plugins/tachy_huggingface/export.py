@@ -9,8 +9,9 @@ from tokenizers import Encoding, Tokenizer
 
 from tachy import Intent, Slot
 from tachy_models import ModelError
+from tachy_models.reading import find_words, rank
 from tachy_models.scores import Scores, sigmoid, softmax
-from tachy_nlu.reading import extents, find_words, rank
+from tachy_toolkit.labelled.tags import extents
 
 _FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 

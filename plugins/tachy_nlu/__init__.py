@@ -64,4 +64,4 @@ class NluPlugin:
 
         from tachy_nlu.training.command import nlu
 
-        return [click.Group("train", [nlu], help="Train a model on your own data.")]
+        return [click.Group("train", [nlu])]

@@ -8,10 +8,11 @@ import numpy as np
 
 from tachy import Slot, Understanding
 from tachy_models import ModelFolder
+from tachy_models.reading import NOTHING, Answer, best_path, find_words, penalty, rank
 from tachy_models.scores import Scores
 from tachy_nlu.encoder import Encoder
 from tachy_nlu.features import Hints, gram_counts, phrase_key, weighted, word_features
-from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, penalty, rank
+from tachy_toolkit.labelled.tags import extents
 
 
 class SlotTagger:

@@ -7,10 +7,11 @@ import numpy as np
 
 from tachy import Slot, Understanding
 from tachy_models import ModelFolder
+from tachy_models.reading import NOTHING, Answer, best_path, find_words, penalty, rank
 from tachy_models.scores import Scores, softmax
 from tachy_models.tagger import Tagger
 from tachy_models.words import unaccent
-from tachy_nlu.reading import NOTHING, Answer, best_path, extents, find_words, penalty, rank
+from tachy_toolkit.labelled.tags import extents
 
 FAINT = 0.02  # a tag below this chance at every word is not searched
 

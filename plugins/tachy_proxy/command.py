@@ -9,7 +9,7 @@ import click
 from tachy import Config
 from tachy.options import config_options
 from tachy_proxy.settings import ServeSettings
-from tachy_terminal.options import nlu_option, vocabulary_option
+from tachy_toolkit.options import nlu_option, vocabulary_option
 from tachy_upstream import UpstreamSettings
 
 

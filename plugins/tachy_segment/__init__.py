@@ -11,10 +11,8 @@ class SegmentPlugin:
 
     @hookimpl
     def setup(self) -> None:
-        try:
-            from underthesea import word_tokenize
-        except ImportError as error:
-            raise TachyError('it needs underthesea; run: pip install "tachy[segment]"') from error
+        from underthesea import word_tokenize
+
         self._word_tokenize = word_tokenize
         word_tokenize("khởi động")  # loads its model now, and not in several threads at once
 

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from tachy_files import FileError, format_of, read_text
+from tachy_toolkit.files import FileError, format_of, read_text
 
 
 class Entries(NamedTuple):
@@ -17,7 +17,7 @@ def read_entries(path: Path) -> Entries:
     text = unicodedata.normalize("NFC", read_text(path))
     if format_of(path) != "rasa":
         return Entries(text.splitlines(), [])
-    from tachy_files.rasa import read_items, without_markup
+    from tachy_toolkit.files.rasa import read_items, without_markup
 
     entries = Entries([], [])
     for item in read_items(text, str(path)):

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from tachy import Copy, Edit, Message, Part, Query, hookimpl
 
 if TYPE_CHECKING:
+    import click
+
     from tachy_split.plan import Plan
 
 
@@ -42,3 +44,11 @@ class SplitPlugin:
     def rewrite(self, query: Query) -> list[Edit | Copy] | None:
         plan: Plan = query.message.state[__name__]
         return plan.rewrites_within(query.start, query.end) or None
+
+    @hookimpl
+    def commands(self) -> "list[click.Command]":
+        import click
+
+        from tachy_split.training.command import split
+
+        return [click.Group("train", [split])]

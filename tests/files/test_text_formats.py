@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tachy_files import Layout, Outcome, open_document
+from tachy_toolkit.files import Layout, Outcome, open_document
 
 NFD_HEADER = unicodedata.normalize("NFD", "Nội dung")
 CASES = {

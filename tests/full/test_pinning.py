@@ -4,9 +4,9 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs torch; run `make test-full`")
 
-from tachy_train.export import to_onnx  # noqa: E402
-from tachy_train.pinning import PinnedLinear, PinnedStudent  # noqa: E402
-from tachy_train.split.model import read_model  # noqa: E402
+from tachy_models.training.export import to_onnx  # noqa: E402
+from tachy_models.training.pinning import PinnedLinear, PinnedStudent  # noqa: E402
+from tachy_split.training.model import read_model  # noqa: E402
 
 
 def check(network, pinned, inputs, operator):

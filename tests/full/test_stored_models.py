@@ -4,8 +4,8 @@ torch = pytest.importorskip("torch", reason="needs torch; run `make test-full`")
 
 from tachy import Config, Pipeline  # noqa: E402
 from tachy_models import ModelFolder, write_folder  # noqa: E402
-from tachy_train.export import pack_weights, to_onnx  # noqa: E402
-from tachy_train.split.model import read_model  # noqa: E402
+from tachy_models.training.export import pack_weights, to_onnx  # noqa: E402
+from tachy_split.training.model import read_model  # noqa: E402
 
 
 class OneGraph(torch.nn.Module):

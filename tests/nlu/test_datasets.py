@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tachy import Slot
-from tachy_files import FileError, Layout
-from tachy_files.rasa import parse_markup
-from tachy_nlu.datasets import read_dataset
+from tachy_toolkit.files import FileError, Layout
+from tachy_toolkit.files.rasa import parse_markup
+from tachy_toolkit.labelled.datasets import read_dataset
 
 EXAMPLE = ("đi Đà Nẵng", "go", [Slot("city", 3, 10)])
 

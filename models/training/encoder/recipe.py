@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from tachy_models import write_folder
-from tachy_train.export import to_onnx
-from tachy_train.teacher import SMALL
+from tachy_models.training.export import to_onnx
+from tachy_models.training.teacher import SMALL
 from training import sources
 
 FOREIGN_WORDS, BACKGROUND = 12_000, 500

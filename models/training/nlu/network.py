@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from tachy_train.student import Student
-from tachy_train.teacher import Teacher
+from tachy_models.training.student import Student
+from tachy_models.training.teacher import Teacher
 from training.nlu.examples import Utterance
 
 SLOT_WEIGHT = 0.5

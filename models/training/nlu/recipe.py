@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from tachy_models import write_folder
-from tachy_train.export import tagger_files
-from tachy_train.fitting import batches, cached, fast_maths, fit
-from tachy_train.teacher import Teacher
+from tachy_models.training.export import tagger_files
+from tachy_models.training.fitting import batches, cached, fast_maths, fit
+from tachy_models.training.teacher import Teacher
 from training import sources
 from training.nlu.examples import Massive, Utterance
 from training.nlu.network import NluNetwork

@@ -12,12 +12,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from tachy_models.training.fitting import fast_maths
 from tachy_models.words import unaccent
 from tachy_spelling.candidates import CandidateFinder
 from tachy_spelling.lexicon import BOUNDARY, CLASSES, FOREIGN, WordIds, model_key
 from tachy_spelling.syllables import Syllable
 from tachy_spelling.windows import windows
-from tachy_train.fitting import fast_maths
 from training import sources
 from training.spelling.texts import Register, encode
 

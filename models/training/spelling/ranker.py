@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from tachy import AlignedText
+from tachy_models.training.export import to_onnx
+from tachy_models.training.pinning import PinnedLinear
 from tachy_spelling.lattice import decode
 from tachy_spelling.lexicon import FOREIGN, WordIds, model_key
 from tachy_spelling.protect import protected_spans
@@ -17,8 +19,6 @@ from tachy_spelling.readings import Reader
 from tachy_spelling.scanning import scan
 from tachy_spelling.styles import CLASSES
 from tachy_spelling.typist import Typist
-from tachy_train.export import to_onnx
-from tachy_train.pinning import PinnedLinear
 from training.spelling.context import ContextNetwork
 from training.spelling.texts import Register
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tachy_models.words import is_word
 from tachy_split.sequence import TURN_END
-from tachy_train.split.noise import roughen
-from tachy_train.split.tags import Tagged, derive
-from tachy_train.split.transfer import clause_starts
+from tachy_split.training.noise import roughen
+from tachy_split.training.tags import Tagged, derive
+from tachy_split.training.transfer import clause_starts
 from training import sources
 from training.nlu.examples import Massive
 from training.sources import Row

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import torch
 
+from tachy_models.training.teacher import LARGE, SMALL
 from tachy_models.words import TOKEN
-from tachy_train.split.learning import Lesson, taught_lessons, train_student, train_teacher
-from tachy_train.split.model import write_model
-from tachy_train.split.network import SplitNetwork
-from tachy_train.split.tags import Tagged
-from tachy_train.split.transfer import LONGEST, recombined
-from tachy_train.teacher import LARGE, SMALL
+from tachy_split.training.learning import Lesson, taught_lessons, train_student, train_teacher
+from tachy_split.training.model import write_model
+from tachy_split.training.network import SplitNetwork
+from tachy_split.training.tags import Tagged
+from tachy_split.training.transfer import LONGEST, recombined
 from training import sources
 from training.split.examples import BALANCED, CAUTIOUS, PLAIN, Messages, Mix
 from training.students import new_student

@@ -14,16 +14,16 @@ import numpy as np
 
 from tachy import Pipeline, TachyError
 from tachy_models import ModelFolder, write_folder
+from tachy_models.reading import find_words
 from tachy_nlu.custom import SlotTagger
-from tachy_nlu.datasets import Dataset, Example
 from tachy_nlu.encoder import FILES, Encoder
 from tachy_nlu.features import Hints
-from tachy_nlu.reading import find_words
 from tachy_nlu.training.export import classifier_graph
 from tachy_nlu.training.intents import calibrate, fit_classifier
 from tachy_nlu.training.sentences import Sentence, as_corrected, encode
 from tachy_nlu.training.slots import fit_tagger, text_key
-from tachy_terminal.output import with_progress
+from tachy_toolkit.labelled.datasets import Dataset, Example
+from tachy_toolkit.terminal import with_progress
 
 FOLDS, ENOUGH_HELD_OUT, GIBBERISH = 5, 600, 60
 SLOT_TRIAL = 3000  # at most this many examples train the tagger that is scored

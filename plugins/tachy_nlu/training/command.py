@@ -7,10 +7,10 @@ import click
 
 from tachy import Config, Pipeline
 from tachy.options import config_options
-from tachy_files import Layout
-from tachy_nlu.options import dataset_options
-from tachy_terminal.options import vocabulary_option
-from tachy_terminal.output import show, warn
+from tachy_toolkit.files import Layout
+from tachy_toolkit.labelled.options import dataset_options
+from tachy_toolkit.options import vocabulary_option
+from tachy_toolkit.terminal import show, warn
 
 FEW = 5
 
@@ -29,7 +29,7 @@ def nlu(data: Path, output: Path, seed: int, layout: Layout, skip_bad: bool, con
     or a folder with seq.in, seq.out and label.
     """
     from tachy_models import check_destination
-    from tachy_nlu.datasets import read_dataset
+    from tachy_toolkit.labelled.datasets import read_dataset
 
     check_destination(output, "nlu")
     dataset = read_dataset(data, layout, skip_bad=skip_bad)

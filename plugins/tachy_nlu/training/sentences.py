@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tachy import Correction, Result
+from tachy_models.reading import find_words
 from tachy_models.scores import Scores
-from tachy_nlu.datasets import Example
 from tachy_nlu.encoder import Encoder
 from tachy_nlu.features import Hints
-from tachy_nlu.reading import find_words
+from tachy_toolkit.labelled.datasets import Example
 
 
 class Sentence(NamedTuple):

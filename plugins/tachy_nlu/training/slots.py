@@ -11,9 +11,9 @@ from typing import Any
 import pycrfsuite
 
 from tachy import Slot
-from tachy_nlu.datasets import Dataset, Example
+from tachy_models.reading import find_words, penalty
 from tachy_nlu.features import Hints, phrase_key, word_features
-from tachy_nlu.reading import find_words, penalty
+from tachy_toolkit.labelled.datasets import Dataset, Example
 
 # A small set is filled up with variations, towards this many sentences. A CRF's time grows with the square of its
 # labels, so many labels get fewer.

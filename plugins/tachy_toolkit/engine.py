@@ -1,0 +1,122 @@
+"""Run a pipeline over a document's texts, in order and in bounded memory, here or in a pool of processes."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from tachy import Config, Pipeline, Stage, TachyError
+from tachy_toolkit.files import Document, Record
+
+Answer = TypeVar("Answer")
+Task = TypeVar("Task")
+Work = Callable[[Pipeline, list[str]], list[Answer]]
+CHUNK_RECORDS, CHUNK_CHARACTERS = 1024, 100_000
+LARGE = 2_000_000  # characters; below this, starting processes costs more than it saves
+
+
+class Engine:
+    """With `jobs` unset, it turns to every core once it expects, or has seen, a large input."""
+
+    def __init__(self, config: Config, until: Stage, jobs: int | None = 1, expected_size: int = 0) -> None:
+        self._config, self._until, self._size = config, until, expected_size if expected_size > LARGE else 0
+        self._is_eager, self.jobs = jobs is not None, jobs or _cores()
+        self._pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self._config, until=self._until)
+
+    @property
+    def is_parallel(self) -> bool:
+        return self.jobs > 1 and (self._is_eager or self._size > LARGE)
+
+    def run(self, document: Document, work: Work[Answer]) -> Iterator[tuple[Record, list[Answer]]]:
+        """Each record, with what `work` made of each of its texts. `work` must be picklable."""
+        waiting = deque[list[Record]]()
+
+        def tasks() -> Iterator[tuple[list[str], bool]]:
+            for chunk in self._chunks(document):
+                waiting.append(chunk)
+                yield [text for record in chunk for text in record.texts], document.source.is_drained
+
+        for answers in self.map(_WithPipeline(work), tasks()):
+            at = 0
+            for record in waiting.popleft():
+                yield record, answers[at : (at := at + len(record.texts))]
+
+    def map(self, work: Callable[["Engine", Task], Answer], tasks: Iterable[tuple[Task, bool]]) -> Iterator[Answer]:
+        """Answers in order. A task's flag says that the next may be long in coming, so nothing should wait for it."""
+        pending = deque[Future[Answer]]()
+        try:
+            for task, is_urgent in tasks:
+                if not self.is_parallel:
+                    yield work(self, task)
+                    continue
+                pending.append(self._started().submit(_in_worker, work, task))
+                while len(pending) > (0 if is_urgent else 3 * self.jobs):
+                    yield pending.popleft().result()
+            yield from (pending.popleft().result() for _ in range(len(pending)))
+        except BrokenExecutor as error:
+            raise TachyError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
+
+    def _chunks(self, document: Document) -> Iterator[list[Record]]:
+        chunk, characters, source = [], 0, document.source
+        for record in document.records():
+            chunk.append(record)
+            characters += sum(map(len, record.texts))
+            if len(chunk) >= CHUNK_RECORDS or characters >= CHUNK_CHARACTERS or source.is_drained:
+                self._size += characters
+                yield chunk
+                chunk, characters = [], 0
+        yield chunk
+
+    def _started(self) -> ProcessPoolExecutor:
+        if self._pool is None:
+            context = multiprocessing.get_context("spawn")  # a fork would copy the libraries' threads and locks
+            self._pool = ProcessPoolExecutor(self.jobs, context, _start_worker, (self._config, self._until))
+        return self._pool
+
+
+class _WithPipeline:
+    def __init__(self, work: Work[Any]) -> None:
+        self._work = work
+
+    def __call__(self, engine: Engine, texts: list[str]) -> list[Any]:
+        return self._work(engine.pipeline, texts)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+_worker: list[Engine] = []
+
+
+def _start_worker(config: Config, until: Stage) -> None:
+    """The parent handles Ctrl-C, and a worker never outlives it."""
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    _worker.append(Engine(config, until))
+
+
+def _in_worker(work: Callable[[Engine, Task], Answer], task: Task) -> Answer:
+    return work(_worker[0], task)

@@ -1,0 +1,75 @@
+"""What every format has in common: records that hold texts, and a way to write them back."""
+
+import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+from tachy import Correction, TachyError
+
+if TYPE_CHECKING:
+    from tachy_toolkit.files.streams import Source
+
+_NAMES = tomllib.loads(files(__package__).joinpath("column_names.toml").read_text(encoding="utf-8"))
+TEXT_COLUMNS: tuple[str, ...] = tuple(_NAMES["text"])
+INTENT_COLUMNS: tuple[str, ...] = tuple(_NAMES["intent"])
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a CSV cell that begins with one
+
+
+class FileError(TachyError):
+    """A file cannot be read or written as a whole."""
+
+
+class NotRasaError(FileError):
+    """A YAML file holds something other than Rasa's NLU data."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user said about a file. Each of `columns` lists the names that one column may go by."""
+
+    columns: Sequence[Sequence[str]] = ()
+    into: Sequence[str] = ()
+    format: str | None = None
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    sheet: str | None = None
+    advice: str = "choose with --column"
+
+
+class Record(NamedTuple):
+    """A header or a blank line has no texts. Nor has a record with a `problem`. `raw` belongs to the format."""
+
+    line: int
+    texts: Sequence[str]
+    raw: Any
+    problem: str | None = None
+
+
+class Outcome(NamedTuple):
+    """What became of one text. `corrections` is filled in only for those who ask."""
+
+    text: str
+    corrections: Sequence[Correction]
+    errors: Sequence[str]
+
+
+Written = Iterable[tuple[Record, Sequence[Outcome]]]
+
+
+class Document(ABC):
+    has_columns = True
+    needs_corrections = False
+
+    def __init__(self, source: "Source", layout: Layout) -> None:
+        self.source, self.layout = source, layout
+        self.notes: list[str] = []  # what the user should know about how it was read
+
+    @abstractmethod
+    def records(self) -> Iterator[Record]: ...
+
+    @abstractmethod
+    def write(self, records: Written, sink: IO[bytes]) -> None:
+        """Write every record, with an outcome for each of its texts."""

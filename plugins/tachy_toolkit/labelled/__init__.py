@@ -1,0 +1,1 @@
+"""Read labelled messages, in the forms that people keep them in."""

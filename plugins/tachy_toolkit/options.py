@@ -1,0 +1,77 @@
+"""Options that several commands take."""
+
+import functools
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tachy.options import setting_option
+from tachy_toolkit.files import FORMATS, Layout, find_files
+
+Command = Callable[..., Any]
+INPUT = click.Path(exists=True, allow_dash=True, path_type=Path)
+
+vocabulary_option = setting_option(
+    "--vocabulary",
+    "spelling",
+    "vocabulary",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Your words, sentences or Rasa nlu.yml.",
+)
+nlu_option = setting_option(
+    "--nlu", "nlu", "model", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use."
+)
+upstream_option = setting_option("--upstream", "upstream", "url", metavar="URL", help="Ask this deployed NLU instead.")
+column_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME",
+    help="The text's column, or a dotted path in JSON. Repeatable.",
+)
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: all cores for large input]"
+)
+
+
+def files_in(path: Path) -> list[Path]:
+    files = find_files(path) if path.is_dir() else [path]
+    if not files:
+        raise click.UsageError(f"{path} holds no text, CSV, TSV, JSON Lines, xlsx, Parquet or YAML file")
+    return files
+
+
+def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding=name)
+    except LookupError as error:
+        raise click.BadParameter(f"unknown encoding {name!r}") from error
+    return name
+
+
+def _one_character(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    value = "\t" if value in ("tab", "\\t") else value
+    if value is not None and (len(value) != 1 or value in '"\r\n'):
+        raise click.BadParameter("give one character, or `tab`")
+    return value
+
+
+def reading_options(command: Command) -> Command:
+    """Add the options that say how to read a file, and pass them as `layout`."""
+
+    @click.option("--format", "format_", type=click.Choice(list(FORMATS)), help="[default: by the file's suffix]")
+    @click.option("--encoding", default="utf-8", callback=_known_encoding, help="Such as cp1258.  [default: UTF-8]")
+    @click.option("--delimiter", callback=_one_character, metavar="CHAR", help="Of a CSV.  [default: from the header]")
+    @click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the first with the column]")
+    @functools.wraps(command)
+    def run(format_: str | None, encoding: str, delimiter: str | None, sheet: str | None, **arguments: Any) -> Any:
+        names = arguments.pop("columns", ())
+        if len(set(names)) < len(names):
+            raise click.UsageError("--column names a column twice")
+        return command(layout=Layout([[name] for name in names], (), format_, encoding, delimiter, sheet), **arguments)
+
+    return run
