@@ -1,7 +1,6 @@
 """The wheel, installed outside the checkout, and plugins installed beside it."""
 
 import json
-import site
 import subprocess
 import sys
 import venv
@@ -32,7 +31,7 @@ def fresh(tmp_path_factory):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
     venv.create(folder / "env", symlinks=True)
     (packages,) = folder.glob("env/lib/*/site-packages")
-    (packages / "libraries.pth").write_text("\n".join(site.getsitepackages()))
+    (packages / "libraries.pth").write_text("\n".join(path for path in sys.path if path.endswith("site-packages")))
 
     def run(*command, cwd=folder):
         done = subprocess.run([folder / "env/bin" / command[0], *command[1:]], cwd=cwd, capture_output=True, text=True)

@@ -8,9 +8,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from training.markup import read_marked
+
 OWN_DATA = Path(__file__).parent / "data"
 # The splitter never trains on these, so that it can be judged on domains that it has not seen.
-HELD_OUT_DOMAINS = ("hospital_and_lab", "marketplace_sellers", "super_app", "visa_and_study_abroad")
+HELD_OUT_DOMAINS = (
+    "hospital_and_lab",
+    "marketplace_sellers",
+    "super_app",
+    "visa_and_study_abroad",
+    "e_wallet_support",
+    "language_centre",
+    "home_appliance_service",
+    "office_chat_bot",
+)
 Row = dict[str, Any]
 
 
@@ -40,6 +51,19 @@ def written_commands() -> list[Row]:
 def written_rows() -> list[Row]:
     """The model-written customer messages, with their queries."""
     return [row for path in sorted((OWN_DATA / "split").glob("*.jsonl")) for row in read_jsonl(path)]
+
+
+def written_messages() -> list[Row]:
+    """The long and untidy model-written messages. Besides a split row's keys, each has `asks` and its `kind`."""
+    rows = []
+    for path in sorted((OWN_DATA / "messages").glob("*.txt")):
+        kind = ""
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("# "):
+                kind = line.removeprefix("# ")
+            else:
+                rows.append(read_marked(line) | {"domain": path.stem, "kind": kind})
+    return rows
 
 
 def sentences(folder: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tachy import Edit, Query, TachyError, hookimpl
+from tachy import Edit, Query, hookimpl
 
 
 class SegmentPlugin:
