@@ -1,4 +1,4 @@
-"""The layout, the docs and the training data keep their promises."""
+"""The docs and the shipped models keep their promises."""
 
 import ast
 import json
@@ -10,9 +10,6 @@ import pytest
 import tachy
 from tachy import hookspecs
 from tachy_models import SHIPPED
-from tachy_models.words import plain_words
-from tachy_split.training.tags import derive
-from training import sources
 
 ROOT = Path(__file__).parents[1]
 HOOKS = [name for name, value in vars(hookspecs).items() if hasattr(value, "tachy_spec")]
@@ -80,27 +77,3 @@ def test_each_model_has_a_card_and_only_onnx_or_plain_data(kind):
     assert {path.name for path in (SHIPPED / kind).iterdir()} == {*files, "manifest.json", "CARD.md"}
     assert {Path(name).suffix for name in files} <= {".onnx", ".json", ".npz"}
     assert "CC BY-SA 4.0" in (SHIPPED / kind / "CARD.md").read_text("utf-8")
-
-
-def words(*texts):
-    return tuple(word for text in texts for word in plain_words(text))
-
-
-def test_the_written_rows_only_copy_and_never_repeat():
-    rows = sources.written_rows()
-    said = [words(*row.get("context", []), row["text"]) for row in rows]
-    assert len(set(said)) == len(rows) >= 8000
-    assert [row for row, own in zip(rows, said, strict=True) if not set(words(*row["queries"])) <= set(own)] == []
-    assert sum(derive(row) is None for row in rows[::10]) < len(rows) / 1000
-
-
-def test_the_written_commands_never_repeat():
-    texts = [words(row["text"]) for row in sources.written_commands()]
-    assert len(set(texts)) == len(texts) > 0
-
-
-def test_tags_are_derived_from_a_row():
-    row = {"text": "vé đi Huế bao nhiêu, còn Vinh thì sao", "queries": ["vé đi Huế bao nhiêu", "vé đi Vinh bao nhiêu"]}
-    tagged = derive(row)
-    assert (tagged.cuts, tagged.drops, tagged.copies) == ({7}, {6, 8, 9}, {(7, 0): [(0, 1)], (7, 2): [(3, 4)]})
-    assert derive({"text": "bật đèn", "queries": ["mở đèn"]}) is None

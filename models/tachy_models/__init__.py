@@ -1,5 +1,16 @@
-"""The shipped models, and the code that checks and runs model folders."""
+"""The shipped models, and the code that checks and runs model folders. docs/toolkit.md describes it."""
 
-from tachy_models.folder import FORMAT, SHIPPED, ModelError, ModelFolder, check_destination, write_folder
+from tachy_models.folder import FORMATS, SHIPPED, ModelError, ModelFolder, check_destination, write_folder
+from tachy_models.provenance import record_data, record_pretrained, recording
 
-__all__ = ["FORMAT", "SHIPPED", "ModelError", "ModelFolder", "check_destination", "write_folder"]
+__all__ = [
+    "FORMATS",
+    "SHIPPED",
+    "ModelError",
+    "ModelFolder",
+    "check_destination",
+    "record_data",
+    "record_pretrained",
+    "recording",
+    "write_folder",
+]

@@ -1,21 +1,35 @@
 """A model folder: ONNX graphs and plain data, listed with their checksums in `manifest.json`."""
 
-import hashlib
 import io
 import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import msgspec
 
 from tachy import TachyError
+from tachy_models.provenance import checksum, file_checksum, recorded
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-FORMAT = 1
+# The newest layout of each kind of model. Raise a number whenever an older tachy could not read what is written.
+FORMATS = {
+    # The sentence encoder that `tachy train nlu` starts from.
+    "encoder": 1,
+    # The shipped NLU, and folders from `tachy train nlu`.
+    "nlu": 1,
+    # The spelling corrector.
+    "spelling": 1,
+    # The shipped splitter, and folders from `tachy train split`.
+    "split": 1,
+}
+FIRST_FORMAT = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent
 
@@ -24,95 +38,181 @@ class ModelError(TachyError):
     """A model is missing, damaged, of another kind, or too new."""
 
 
-class ModelFolder:
-    """Opens the model of a kind at `path`, or the shipped one. Every file is verified as it is read."""
+class Provenance(msgspec.Struct):
+    """What a model was made from: each data file's checksum, and each pretrained model's revision."""
 
-    def __init__(self, kind: str, path: Path | None = None) -> None:
-        self._kind, self.path = kind, path or SHIPPED / kind
+    seed: int | None = None
+    data: dict[str, str] = {}
+    pretrained: dict[str, str | None] = {}
+
+
+class _Header(msgspec.Struct):
+    """The part of a manifest that no format may change."""
+
+    format: int
+    kind: str
+
+
+class _Manifest(_Header):
+    files: dict[str, str]
+    provenance: Provenance = msgspec.field(default_factory=Provenance)
+
+
+class ModelFolder:
+    """Opens the model of a kind at `path`, or the shipped one. Every file is verified as it is read.
+
+    `format` tells which layout the folder has. `newest` is the last one that the caller reads, if not that in FORMATS.
+    """
+
+    def __init__(self, kind: str, path: Path | None = None, *, newest: int | None = None) -> None:
+        self._kind = kind
+        self.path = path or SHIPPED / kind
         self._remedy = "restore the folder or train it again" if path else "reinstall tachy"
-        if not (self.path / MANIFEST).is_file():
-            lack = f"it has no {MANIFEST}" if self.path.is_dir() else "there is no such folder"
+        if not os.access(self.path / MANIFEST, os.F_OK):
+            lack = f"it has no {MANIFEST}" if os.access(self.path, os.F_OK) else "there is no such folder"
             raise self._error(f"is missing: {lack}", "check the path" if path else self._remedy)
-        try:
-            manifest = json.loads(self._read(MANIFEST))
-            version = int(manifest["format"])
-            if version > FORMAT:
-                raise self._error(
-                    f"is too new: it has format {version}, and this tachy reads {FORMAT}", "upgrade tachy"
-                )
-            found, self._checksums = manifest["kind"], dict(manifest["files"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise self._error(f"is damaged: {MANIFEST} is not a valid manifest", self._remedy) from error
-        if found != kind:
-            raise self._error(f"is a {found} model", "check the path")
+        manifest = self._read_manifest(newest or FORMATS.get(kind, FIRST_FORMAT))
+        self.format = manifest.format
+        self.provenance = manifest.provenance
+        self._checksums = manifest.files
 
     def __contains__(self, name: str) -> bool:
         return name in self._checksums
 
+    def is_stale(self, source: Path) -> bool:
+        """Whether the model was made without this file as it now stands."""
+        return file_checksum(source) not in self.provenance.data.values()
+
+    @contextmanager
+    def reading(self, what: str = "its content") -> Iterator["ModelFolder"]:
+        """Build a model inside this block, and whatever its files lack or get wrong becomes a ModelError."""
+        try:
+            yield self
+        except (TachyError, ImportError, MemoryError):
+            raise
+        except Exception as error:  # onnxruntime's errors have no narrower base
+            cause = f"{type(error).__name__}: {error}"
+            raise self._damaged(f"{what} does not fit format {self.format} ({cause})") from error
+
+    def read(self, name: str) -> bytes:
+        if name not in self._checksums:
+            raise self._damaged(f"it has no {name}")
+        content = self._unverified(name)
+        if checksum(content) != self._checksums[name]:
+            raise self._damaged(f"{name} does not match its checksum")
+        return content
+
     def json(self, name: str) -> Any:
-        return json.loads(self.read(name))
+        with self.reading(name):
+            content = json.loads(self.read(name))
+        return self._entries(name, content) if isinstance(content, dict) else content
 
     def arrays(self, name: str) -> "dict[str, NDArray[Any]]":
         import numpy as np
 
-        with np.load(io.BytesIO(self.read(name)), allow_pickle=False) as archive:
-            return dict(archive)
+        with self.reading(name), np.load(io.BytesIO(self.read(name)), allow_pickle=False) as archive:
+            return self._entries(name, archive)
 
     def graph(self, name: str) -> "Callable[[Mapping[str, NDArray[Any]]], list[NDArray[Any]]]":
         """An ONNX graph as a function from its inputs to its outputs. It is too small to gain from threads."""
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # a plan for each input shape costs more than it saves
-        session = onnxruntime.InferenceSession(self.read(name), options, providers=["CPUExecutionProvider"])
+        with self.reading(name):
+            session = onnxruntime.InferenceSession(self.read(name), options, providers=["CPUExecutionProvider"])
         return partial(session.run, [output.name for output in session.get_outputs()])
 
-    def _read(self, name: str) -> bytes:
+    def _read_manifest(self, newest: int) -> _Manifest:
+        content = self._unverified(MANIFEST)
+        try:
+            header = msgspec.json.decode(content, type=_Header)
+            if header.kind != self._kind:
+                raise self._error(f"is a {header.kind} model", "check the path")
+            if header.format > newest:
+                problem = f"is too new: it has format {header.format}, and this tachy reads up to {newest}"
+                raise self._error(problem, "upgrade tachy")
+            if header.format < FIRST_FORMAT:
+                raise ValueError(f"there is no format {header.format}")
+            return msgspec.json.decode(content, type=_Manifest)
+        except ValueError as error:
+            raise self._damaged(f"{MANIFEST} is not a valid manifest ({error})") from error
+
+    def _unverified(self, name: str) -> bytes:
         try:
             return (self.path / name).read_bytes()
         except OSError as error:
-            raise self._error(f"is damaged: cannot read {name} ({error.strerror})", self._remedy) from error
+            raise self._damaged(f"cannot read {name} ({error.strerror})") from error
 
-    def read(self, name: str) -> bytes:
-        content = self._read(name)
-        if _checksum(content) != self._checksums.get(name):
-            raise self._error(f"is damaged: {name} does not match its checksum", self._remedy)
-        return content
+    def _entries(self, name: str, content: Mapping[str, Any]) -> dict[str, Any]:
+        return _Entries(content, partial(self._lacks, name))
+
+    def _lacks(self, name: str, key: str) -> ModelError:
+        return self._damaged(f"{name} has no {key!r}")
+
+    def _damaged(self, problem: str) -> ModelError:
+        return self._error(f"is damaged: {problem}", self._remedy)
 
     def _error(self, problem: str, remedy: str) -> ModelError:
         return ModelError(f"the {self._kind} model at {self.path} {problem}; {remedy}")
 
 
-def _checksum(content: bytes) -> str:
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+class _Entries(dict[str, Any]):
+    """A file's top-level entries. Asking for an absent one is a ModelError."""
+
+    def __init__(self, content: Mapping[str, Any], error_for: Callable[[str], ModelError]) -> None:
+        super().__init__(content)
+        self._error_for = error_for
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise self._error_for(key)
 
 
 def check_destination(path: Path, kind: str) -> None:
     """Refuse, before any training, a folder in which a new model would overwrite something else."""
-    if path.is_dir() and any(path.iterdir()):
-        try:
-            is_same_kind = json.loads((path / MANIFEST).read_bytes())["kind"] == kind
-        except (OSError, ValueError, KeyError, TypeError):
-            is_same_kind = False
-        if not is_same_kind:
-            raise ModelError(f"{path} holds something other than a {kind} model; name a new or empty folder")
-    nearest = next(folder for folder in (path.absolute(), *path.absolute().parents) if folder.exists())
+    if path.is_dir() and any(path.iterdir()) and _kind_in(path) != kind:
+        raise ModelError(f"{path} holds something other than a {kind} model; name a new or empty folder")
+    absolute = path.absolute()
+    nearest = next(folder for folder in (absolute, *absolute.parents) if folder.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise ModelError(f"cannot write a model to {path}: {nearest} is not a writable folder")
 
 
-def write_folder(path: Path, kind: str, files: Mapping[str, bytes | dict[str, Any]]) -> None:
-    """Write a model's files, dictionaries as JSON. An older model stays whole until every new file is on disk."""
-    contents = {
-        name: content if isinstance(content, bytes) else json.dumps(content, ensure_ascii=False).encode()
-        for name, content in files.items()
+def _kind_in(folder: Path) -> str | None:
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Header).kind
+    except (OSError, ValueError):
+        return None
+
+
+def write_folder(
+    path: Path, kind: str, files: Mapping[str, bytes | dict[str, Any]], *, format: int | None = None
+) -> None:
+    """Write a model's files, dictionaries as JSON. An older model stays whole until every new file is on disk.
+
+    `format` is the kind's newest, unless given. Inside `recording`, the manifest also says what the model came from.
+    """
+    contents = {name: _as_bytes(content) for name, content in files.items()}
+    manifest = {
+        "format": format or FORMATS.get(kind, FIRST_FORMAT),
+        "kind": kind,
+        "files": {name: checksum(content) for name, content in contents.items()},
     }
-    manifest = {"format": FORMAT, "kind": kind, "files": {name: _checksum(data) for name, data in contents.items()}}
-    path.mkdir(parents=True, exist_ok=True)
+    provenance = recorded()
+    if provenance:
+        manifest["provenance"] = provenance
     contents[MANIFEST] = f"{json.dumps(manifest, indent=2)}\n".encode()
+    path.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path, prefix=".draft-") as drafts:
         for name, content in contents.items():
             Path(drafts, name).write_bytes(content)
         for name in contents:
             Path(drafts, name).replace(path / name)
+
+
+def _as_bytes(content: bytes | dict[str, Any]) -> bytes:
+    if isinstance(content, bytes):
+        return content
+    return json.dumps(content, ensure_ascii=False).encode()

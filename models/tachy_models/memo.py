@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 Value = TypeVar("Value")
-MOST_TOKENS, LONGEST_TOKEN = 20_000, 40
+MOST_TOKENS = 20_000
+LONGEST_TOKEN = 40  # characters
 
 
 class TokenMemo(dict[str, Value]):
@@ -15,8 +16,9 @@ class TokenMemo(dict[str, Value]):
 
     def __missing__(self, token: str) -> Value:
         value = self._compute(token)
-        if len(token) <= LONGEST_TOKEN and not token[0].isdigit():  # numbers would push the words out
-            if len(self) >= MOST_TOKENS:
-                self.clear()
-            self[token] = value
+        if len(token) > LONGEST_TOKEN or token[0].isdigit():  # numbers would push the words out
+            return value
+        if len(self) >= MOST_TOKENS:
+            self.clear()
+        self[token] = value
         return value

@@ -10,9 +10,10 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
 def softmax(scores: _Array) -> _Array:
-    """Along the last axis."""
-    shares: _Array = np.exp(scores - np.maximum.reduce(scores, -1, keepdims=True))
-    shares /= np.add.reduce(shares, -1, keepdims=True)
+    """Along the last axis. On small arrays, `reduce` is quicker than `max` and `sum`."""
+    highest = np.maximum.reduce(scores, axis=-1, keepdims=True)
+    shares: _Array = np.exp(scores - highest)
+    shares /= np.add.reduce(shares, axis=-1, keepdims=True)
     return shares
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 import click
 import torch
 
-from tachy_models import SHIPPED
+from tachy_models import SHIPPED, recording
+from training.sources import OWN_DATA
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+TRAINING_PARTS = ("corpus", "lexicon", "massive")  # of the data folder
 
 
 @click.command()
@@ -27,7 +29,10 @@ def main(model: str, data: Path, output: Path | None, work: Path, seed: int, thr
     torch.set_num_threads(threads)
     work = work / f"seed-{seed}"
     work.mkdir(parents=True, exist_ok=True)
-    importlib.import_module(f"training.{model}.recipe").build(data, output or SHIPPED / model, work, seed)
+    recipe = importlib.import_module(f"training.{model}.recipe")
+    with recording(seed, [OWN_DATA, *(data / part for part in TRAINING_PARTS)]):
+        recipe.build(data, output or SHIPPED / model, work, seed)
 
 
-main()
+if __name__ == "__main__":
+    main()
