@@ -27,7 +27,7 @@ FORMATS = {
     # The spelling corrector.
     "spelling": 1,
     # The shipped splitter, and folders from `tachy train split`.
-    "split": 1,
+    "split": 2,
 }
 FIRST_FORMAT = 1
 MANIFEST = "manifest.json"

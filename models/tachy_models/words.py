@@ -14,7 +14,9 @@ from tachy_models.memo import TokenMemo
 _LETTERS = r"(?:[^\W\u3400-\u9fff]++|[\u0300-\u036f]++)++"  # an ideograph is a token of its own
 _JOINER = r"[@'’]|(?<=\d)[.,:/-](?=\d)|\.(?=com\b|net\b|vn\b)"
 _PLAIN_WORD = r"[A-Za-zÀ-ÖØ-öø-ưẠ-ỹ]++(?= |\Z)"  # only a short cut: most tokens are like this
-TOKEN = re.compile(rf"{_PLAIN_WORD}|(?:https?://|www\.)\S*[\w/]|{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*|\n|\S")
+_URL = r"(?:https?://|www\.)\S*[\w/]"
+WORD_PATTERN = rf"{_PLAIN_WORD}|{_URL}|{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*|[\u3400-\u9fff]"
+TOKEN = re.compile(rf"{WORD_PATTERN}|\n|\S")
 
 _TONE_MARK = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
 _ANY_MARK = re.compile("[\u0300-\u036f]")

@@ -1,26 +1,14 @@
 """Cut a message into requests, and copy in what each one leaves unsaid."""
 
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tachy import Copy, Edit, Message, Part, Query, hookimpl
+from tachy_split.settings import SplitSettings
 
 if TYPE_CHECKING:
     import click
 
     from tachy_split.plan import Plan
-
-
-@dataclass(frozen=True)
-class SplitSettings:
-    model: Path | None = None
-    min_confidence: float = 0.9  # for the first cut
-    recover: bool = True
-
-    def __post_init__(self) -> None:
-        if not 0 < self.min_confidence <= 1:
-            raise ValueError("`min_confidence` must be above 0 and at most 1")
 
 
 class SplitPlugin:

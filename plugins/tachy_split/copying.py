@@ -1,95 +1,178 @@
-"""Read off the tagger's pointers what a query should copy, and where."""
+"""Read off the tagger's pointers what a request should copy, and where."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 from tachy import Copy, Span
+from tachy_models.language import NEGATIONS
 from tachy_models.scores import softmax
 from tachy_models.words import is_word
-from tachy_split.sequence import FIRST_SLOT, LONGEST_COPY, SLOTS, Tagging
+from tachy_split.boundaries import FAINT
+from tachy_split.language import LANGUAGE, any_of, plain, spaced
+from tachy_split.quantities import quantity_kinds
+from tachy_split.readings import Weights
+from tachy_split.sequence import AFTER, ASKS, FIRST_SLOT, LONGEST_COPY, Tagging
 
-FAINT = 0.04  # below this, a chance says nothing
-SURE = 0.25  # leaving out a needed phrase harms a query more than an extra one does
-Slot = tuple[int, int]  # a token, and which of its slots
+LONGEST_FRAGMENT = 12  # words; a longer request that points at nothing earlier stands alone
+_LEANING = re.compile(any_of(LANGUAGE["context"]["pointers"], LANGUAGE["context"]["ellipses"]))
+_NAMING_KINDS = {"account", "code"}
 
 
-class _Vote(NamedTuple):
+class Slot(NamedTuple):
+    token: int
+    side: int  # an index into SLOTS
+
+
+class Source(NamedTuple):
+    first: int
+    last: int
+
+    def overlaps(self, other: "Source") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+
+class Proposal(NamedTuple):
+    """Words that a request may need, and the tagger's chance that it does."""
+
     slot: Slot
-    start: int
-    end: int  # the last token
+    source: Source
     chance: float
 
 
-def choose_copies(tagging: Tagging, own: list[int], cuts: list[int]) -> tuple[dict[Slot, list[Copy]], float]:
-    """The copies into the query whose words are `own`, and the chance that they are all that it needs.
-
-    Doubt about where a phrase goes, or about its exact edges, is no doubt that it is needed. So
-    the votes for overlapping spans add up, wherever in the query they were cast. No span crosses one of the `cuts`.
-    """
-    tokens = tagging.tokens
-    votes = [vote for vote in _votes(tagging, own) if not any(vote.start < cut <= vote.end for cut in cuts)]
-    copies: dict[Slot, list[Copy]] = defaultdict(list)
-    said, confidence = {tokens[at].text.lower() for at in own}, 1.0
-    while votes:
-        by_span = defaultdict[tuple[int, int], float](float)
-        for vote in votes:
-            by_span[vote.start, vote.end] += vote.chance
-        start, end = max(by_span, key=by_span.__getitem__)
-        by_slot = defaultdict[Slot, float](float)
-        for vote in votes:
-            if vote.start <= end and start <= vote.end:
-                by_slot[vote.slot] += vote.chance
-        votes = [vote for vote in votes if vote.start > end or start > vote.end]
-        total, words = sum(by_slot.values()), {token.text.lower() for token in tokens[start : end + 1]}
-        if total < SURE or words <= said:
-            confidence *= max(1 - total, FAINT)
-            continue
-        at, side = slot = max(by_slot, key=by_slot.__getitem__)
-        place = tokens[at].start if SLOTS[side] == "before" else tokens[at].end
-        chance = round(min(by_span[start, end], 1.0), 3)
-        start, end = _without_repeats(tagging, own, slot, start, end)
-        copies[slot].append(Copy(place, Span(tokens[start].start, tokens[end].end), tokens[start].turn, chance))
-        said, confidence = said | words, confidence * chance
-    return dict(sorted(copies.items())), confidence
+class Completion(NamedTuple):
+    copies: dict[Slot, list[Copy]]
+    confidence: float  # that the request needs these copies and no others
 
 
-def _without_repeats(tagging: Tagging, own: list[int], slot: Slot, start: int, end: int) -> tuple[int, int]:
-    """Trim a span's first or last word if it would stand beside itself, as in `số số 123`."""
+class Copier:
+    """Completes the request whose kept words are `own`. No source crosses one of the message's `cuts`."""
 
-    def repeats(at: int, neighbours: list[int]) -> bool:
-        token = tagging.tokens[at]
-        is_free = token.text.isalpha() and (
-            token.turn is not None or not tagging.text.is_protected(token.start, token.end)
+    def __init__(self, tagging: Tagging, own: list[int], cuts: list[int]) -> None:
+        self._tagging = tagging
+        self._own = own
+        self._cuts = cuts
+
+    def complete(self, weights: Weights) -> Completion:
+        """Make each copy that is likelier needed than not."""
+        copies: dict[Slot, list[Copy]] = defaultdict(list)
+        confidence = 1.0
+        for slot, source, raw_chance in self.proposals():
+            turn = self._tagging.tokens[source.first].turn
+            chance = weights.copy_chance(raw_chance, is_from_context=turn is not None)
+            confidence = min(confidence, max(chance, 1 - chance))
+            if chance >= 0.5:
+                copies[slot].append(Copy(self._place(slot), self._span(slot, source), turn, round(chance, 3)))
+        return Completion(dict(sorted(copies.items())), confidence)
+
+    def proposals(self) -> Iterator[Proposal]:
+        """The likeliest first. None repeats what the request has, or what an earlier proposal brings.
+
+        Doubt about where a phrase goes, or about its exact edges, is no doubt that it is needed. So
+        the votes for overlapping sources add up, wherever in the request they were cast.
+        """
+        votes = list(self._votes())
+        if not votes:
+            return
+        own_texts = self._tagging.texts(self._own[0], self._own[-1] + 1)
+        said = set(map(plain, own_texts))
+        kinds = quantity_kinds(own_texts)
+        while True:
+            votes = [vote for vote in votes if not self._kinds_in(vote.source) & kinds]
+            if not votes:
+                return
+            proposal = _likeliest(votes)
+            votes = [vote for vote in votes if not vote.source.overlaps(proposal.source)]
+            words = set(map(plain, self._tagging.texts(proposal.source.first, proposal.source.last + 1)))
+            if not words <= said:
+                said |= words
+                kinds |= self._kinds_in(proposal.source)
+                yield proposal
+
+    def _kinds_in(self, source: Source) -> set[str]:
+        return quantity_kinds(self._tagging.texts(source.first, source.last + 1))
+
+    def _votes(self) -> Iterator[Proposal]:
+        for slot, needed in self._open_slots():
+            scores = self._tagging.pointers()[2 * slot.side : 2 * slot.side + 2, slot.token]
+            firsts, lasts = softmax(scores).tolist()
+            for first, first_chance in enumerate(firsts):
+                if first_chance < FAINT:
+                    continue
+                for last in range(first, min(first + LONGEST_COPY, len(lasts))):
+                    if lasts[last] >= FAINT and self._may_copy(Source(first, last)):
+                        yield Proposal(slot, Source(first, last), needed * first_chance * lasts[last])
+
+    def _open_slots(self) -> Iterator[tuple[Slot, float]]:
+        """Each slot that may need a copy, with its chance. Only a request's last word takes a copy after it."""
+        chances = self._tagging.tags[self._own, FIRST_SLOT:ASKS]
+        for row, side in zip(*(chances >= FAINT).nonzero(), strict=True):
+            slot = Slot(self._own[row], int(side))
+            if slot.side == AFTER and slot.token != self._own[-1]:
+                continue
+            place = self._place(slot)
+            if not self._tagging.is_protected(place, place):
+                yield slot, float(chances[row, side])
+
+    def _may_copy(self, source: Source) -> bool:
+        """A source is whole words of one other request or turn, and leaves no negation or half a code behind."""
+        first = self._tagging.tokens[source.first]
+        last = self._tagging.tokens[source.last]
+        if first.turn != last.turn or not is_word(first.text) or not is_word(last.text):
+            return False
+        if source.overlaps(Source(self._own[0], self._own[-1])):
+            return False
+        if any(source.first < cut <= source.last for cut in self._cuts):
+            return False
+        if source.first not in (0, *self._cuts) and plain(self._tagging.tokens[source.first - 1].text) in NEGATIONS:
+            return False
+        if first.turn is not None:
+            return self._needs_context()
+        return not self._tagging.is_protected(first.start, first.start) and not self._tagging.is_protected(
+            last.end, last.end
         )
-        return is_free and start < end and [tagging.tokens[n].text.lower() for n in neighbours] == [token.text.lower()]
 
-    gap = own.index(slot[0]) + (SLOTS[slot[1]] == "after")
-    start += repeats(start, own[:gap][-1:]) and is_word(tagging.tokens[start + 1].text)
-    end -= repeats(end, own[gap:][:1]) and is_word(tagging.tokens[end - 1].text)
-    return start, end
+    def _needs_context(self) -> bool:
+        """It does if it points at something earlier, or if it is a fragment that names nothing itself."""
+        start = self._own[0] if self._own[0] in self._cuts else self._tagging.first
+        end = min((cut for cut in self._cuts if cut > self._own[-1]), default=len(self._tagging.tokens))
+        texts = self._tagging.texts(start, end)
+        if _LEANING.search(spaced(texts)):
+            return True
+        return len(self._own) <= LONGEST_FRAGMENT and not quantity_kinds(texts) & _NAMING_KINDS
+
+    def _place(self, slot: Slot) -> int:
+        token = self._tagging.tokens[slot.token]
+        return token.end if slot.side == AFTER else token.start
+
+    def _span(self, slot: Slot, source: Source) -> Span:
+        """Without a first or last word that would stand beside itself, as in `số số 123`."""
+        first, last = source
+        gap = self._own.index(slot.token) + (1 if slot.side == AFTER else 0)
+        if first < last and gap > 0 and self._repeats(first, self._own[gap - 1], rest=first + 1):
+            first += 1
+        if first < last and gap < len(self._own) and self._repeats(last, self._own[gap], rest=last - 1):
+            last -= 1
+        return Span(self._tagging.tokens[first].start, self._tagging.tokens[last].end)
+
+    def _repeats(self, edge: int, neighbour: int, rest: int) -> bool:
+        tokens = self._tagging.tokens
+        token = tokens[edge]
+        if token.turn is None and self._tagging.is_protected(token.start, token.end):
+            return False
+        return (
+            token.text.isalpha() and plain(token.text) == plain(tokens[neighbour].text) and is_word(tokens[rest].text)
+        )
 
 
-def _votes(tagging: Tagging, own: list[int]) -> Iterator[_Vote]:
-    """Only a query's last word takes a copy after it."""
-    tokens, _, text, tags, pointers = tagging
-    chances = zip(product(own, range(len(SLOTS))), tags.take(own, 0)[:, FIRST_SLOT:].ravel().tolist(), strict=True)
-    for (at, side), needed in (pair for pair in chances if pair[1] >= FAINT):
-        place = tokens[at].start if SLOTS[side] == "before" else tokens[at].end
-        if (SLOTS[side] == "after" and at != own[-1]) or text.is_protected(place, place):
-            continue
-        starts, ends = softmax(pointers()[2 * side : 2 * side + 2, at]).tolist()
-        for start in (start for start, chance in enumerate(starts) if chance >= FAINT):
-            for end in range(start, min(start + LONGEST_COPY, len(tokens))):
-                if ends[end] >= FAINT and _may_copy(tagging, start, end, own):
-                    yield _Vote((at, side), start, end, needed * starts[start] * ends[end])
-
-
-def _may_copy(tagging: Tagging, start: int, end: int, own: list[int]) -> bool:
-    """A source lies outside the query, within one turn, and takes no part of an amount or a code without the rest."""
-    first, last, is_inside = tagging.tokens[start], tagging.tokens[end], tagging.text.is_protected
-    if (start <= own[-1] and own[0] <= end) or first.turn != last.turn or not is_word(first.text):
-        return False
-    cuts_into = first.turn is None and (is_inside(first.start, first.start) or is_inside(last.end, last.end))
-    return is_word(last.text) and not cuts_into
+def _likeliest(votes: list[Proposal]) -> Proposal:
+    by_source: dict[Source, float] = defaultdict(float)
+    for vote in votes:
+        by_source[vote.source] += vote.chance
+    source = max(by_source, key=by_source.__getitem__)
+    by_slot: dict[Slot, float] = defaultdict(float)
+    for vote in votes:
+        if vote.source.overlaps(source):
+            by_slot[vote.slot] += vote.chance
+    return Proposal(max(by_slot, key=by_slot.__getitem__), source, sum(by_slot.values()))

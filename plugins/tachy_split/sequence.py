@@ -1,18 +1,27 @@
-"""The tagger's input and output layout, shared with its recipe."""
+"""What the tagger reads and what it answers. Training uses the same layout."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tachy import AlignedText
 from tachy_models.scores import Scores
-from tachy_models.words import TOKEN
+from tachy_models.words import WORD_PATTERN
+from tachy_split.closings import closing_start
 
-# A token's tags: it opens a query, it is dropped, and a span is copied into each of its slots.
+# A token's tags: it opens a request; it is dropped; words are copied into each of its slots; it is part of the asking.
 CUT, DROP, FIRST_SLOT = range(3)
 SLOTS = ("before", "before", "after")
+AFTER = SLOTS.index("after")
+ASKS = FIRST_SLOT + len(SLOTS)
+TAGS = ASKS + 1
+
 LONGEST_COPY = 18  # tokens
-CONTEXT_TURNS, CONTEXT_TOKENS = 3, 96
+CONTEXT_TURNS = 3
+CONTEXT_TOKENS = 96
 TURN_END = "\n"
+QUESTION_MARK = "?"
+# Emoji and other symbols are no tokens, so they can change no cut and no copy.
+_TOKEN = re.compile(rf"{WORD_PATTERN}|[\n!-/:-@\[-`{{-~–—‘’“”«»…，；。、？！]")
 
 
 class Token(NamedTuple):
@@ -25,31 +34,50 @@ class Token(NamedTuple):
 
 
 class Tagging(NamedTuple):
-    """The tagger's view of a message that begins at token `first`: tag chances, and raw pointer scores on demand."""
+    """The tagger's view of a message and its context."""
 
+    text: str
+    is_protected: Callable[[int, int], bool]
     tokens: list[Token]
-    first: int
-    text: AlignedText
-    tags: Scores
-    pointers: Callable[[], Scores]
+    first: int  # the message's first token; those before it are of earlier turns
+    tags: Scores  # a chance for each token and tag
+    pointers: Callable[[], Scores]  # scores for each slot's first and last source token, worked out on demand
 
-
-def read_tokens(text: str, context: Sequence[str]) -> tuple[list[Token], int]:
-    """The latest turns and then the message as one sequence, and where the message begins in it."""
-    earlier: list[Token] = []
-    for turn in range(max(len(context) - CONTEXT_TURNS, 0), len(context)):
-        if tokens := _tokens(context[turn], turn):
-            earlier += [*tokens, Token(TURN_END, tokens[-1].end, tokens[-1].end, turn)]
-    earlier = earlier[-CONTEXT_TOKENS:]
-    return earlier + _tokens(text, None), len(earlier)
+    def texts(self, start: int, end: int) -> list[str]:
+        return [token.text for token in self.tokens[start:end]]
 
 
 def token_texts(text: str) -> list[str]:
-    """A line break inside a message reads as a full stop."""
-    tokens = TOKEN.findall(text)
-    return [token.replace("\n", ".") for token in tokens] if "\n" in text else tokens
+    """Every token of a text. A line break reads as a full stop."""
+    tokens: list[str] = _TOKEN.findall(text)
+    if "\n" in text:
+        return [token.replace("\n", ".") for token in tokens]
+    return tokens
 
 
-def _tokens(text: str, turn: int | None) -> list[Token]:
-    pairs = zip(token_texts(text), TOKEN.finditer(text), strict=True)
-    return [Token(token, *match.span(), turn) for token, match in pairs]
+def read_tokens(text: str, turn: int | None = None) -> list[Token]:
+    return placed(token_texts(text), text, turn)
+
+
+def context_tokens(context: Sequence[str]) -> list[Token]:
+    """The latest turns as one sequence."""
+    earlier: list[Token] = []
+    for turn in range(max(len(context) - CONTEXT_TURNS, 0), len(context)):
+        tokens = read_tokens(context[turn], turn)
+        if tokens:
+            earlier += [*tokens, Token(TURN_END, tokens[-1].end, tokens[-1].end, turn)]
+    return earlier[-CONTEXT_TOKENS:]
+
+
+def without_closing(tokens: list[str]) -> list[str]:
+    """What the tagger reads of a message. Of its closing, only a question mark is left."""
+    end = closing_start(tokens)
+    if end and QUESTION_MARK in tokens[end:]:
+        return [*tokens[:end], QUESTION_MARK]
+    return tokens[:end]
+
+
+def placed(texts: list[str], text: str, turn: int | None = None) -> list[Token]:
+    """The first tokens of a text, with their places."""
+    pairs = zip(texts, _TOKEN.finditer(text), strict=False)
+    return [Token(token, match.start(), match.end(), turn) for token, match in pairs]

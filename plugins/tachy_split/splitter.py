@@ -2,50 +2,73 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
-from tachy import Message, Part
+from tachy import Message
 from tachy_models import ModelFolder
 from tachy_models.scores import Scores, sigmoid
 from tachy_models.tagger import Tagger
 from tachy_models.words import is_payload
-from tachy_split.copying import FAINT
-from tachy_split.plan import Plan, Planner
-from tachy_split.sequence import Tagging, read_tokens, token_texts
+from tachy_split.boundaries import FAINT
+from tachy_split.plan import Plan, Planner, untouched
+from tachy_split.readings import stored_weights
+from tachy_split.sequence import (
+    ASKS,
+    CUT,
+    FIRST_SLOT,
+    Tagging,
+    Token,
+    context_tokens,
+    placed,
+    token_texts,
+    without_closing,
+)
+from tachy_split.settings import SplitSettings
 
-if TYPE_CHECKING:
-    from tachy_split import SplitSettings
+CLEARLY_WHOLE = 0.995  # the confidence of a message in which the tagger finds nothing
 
 
 class Splitter:
-    def __init__(self, settings: "SplitSettings") -> None:
-        folder, self._settings = ModelFolder("split", settings.model), settings
-        self._tagger = Tagger(folder)
-        # In a folder with one graph, the tagger's second output is the pointers themselves.
-        self._pointers = folder.graph("pointers.onnx") if "pointers.onnx" in folder else None
-        self._planner = Planner(self._tagger.description["joins"], settings)
+    def __init__(self, settings: SplitSettings) -> None:
+        self._recover = settings.recover
+        with ModelFolder("split", settings.model).reading() as folder:
+            self._tagger = Tagger(folder)
+            self._pointers = folder.graph("pointers.onnx")
+            self._reads_closings = folder.format == 1  # as it did in training
+            description = self._tagger.description
+            weights = stored_weights(folder.format, description)
+            self._planner = Planner(description["joins"], weights, settings)
 
     def plan(self, messages: Sequence[Message]) -> list[Plan]:
-        settings = self._settings
-        contexts = [message.context if settings.recover else () for message in messages]
-        earlier = [[token.text for token in read_tokens("", context)[0]] if context else [] for context in contexts]
-        sentences = [
-            [] if is_payload(message.text) else before + token_texts(message.text)
-            for message, before in zip(messages, earlier, strict=True)
+        contexts = [
+            context_tokens(message.context) if self._recover and message.context else [] for message in messages
         ]
+        sentences = list(map(self._sentence, messages, contexts))
         plans = [Plan()] * len(messages)
-        for numbers, (scores, states) in self._tagger.run(sentences, list(map(len, earlier))):
+        for numbers, (scores, states) in self._tagger.run(sentences, list(map(len, contexts))):
             tags = sigmoid(scores)
-            for row, (number, peaks) in enumerate(zip(numbers, tags.tolist(), strict=True)):
-                message, first = messages[number], len(earlier[number])
-                if (doubt := max(map(max, peaks[first:]), default=0)) < min(FAINT, settings.min_confidence):
-                    plans[number] = Plan([Part(0, len(message.text), round(1 - doubt, 3))])
+            peaks = tags.max(1).tolist()
+            for row, number in enumerate(numbers):
+                message = messages[number]
+                earlier = contexts[number]
+                peak = tags[row, len(earlier) :].max(0).tolist() if earlier else peaks[row]
+                if peak[CUT] < FAINT and (not earlier or max(peak[FIRST_SLOT:ASKS]) < FAINT):
+                    plans[number] = untouched(message.text, CLEARLY_WHOLE)
                     continue
+                tokens = earlier + placed(sentences[number][len(earlier) :], message.text)
                 pointers = cache(partial(self._point, states[row : row + 1]))
-                tagging = Tagging(*read_tokens(message.text, contexts[number]), message.aligned, tags[row], pointers)
+                tagging = Tagging(message.text, message.is_protected, tokens, len(earlier), tags[row], pointers)
                 plans[number] = self._planner.plan(tagging)
         return plans
 
     def _point(self, states: Scores) -> Scores:
-        pointers: Scores = (self._pointers({"states": states})[0] if self._pointers else states)[0]
+        pointers: Scores = self._pointers({"states": states})[0][0]
         return pointers
+
+    def _sentence(self, message: Message, earlier: list[Token]) -> list[str]:
+        """The tagger's input. It is empty for a button's payload, and for a message that is all closing."""
+        tokens = [] if is_payload(message.text) else token_texts(message.text)
+        if not self._reads_closings:
+            tokens = without_closing(tokens)
+        if tokens and earlier:
+            return [token.text for token in earlier] + tokens
+        return tokens

@@ -25,5 +25,5 @@ def test_the_written_commands_never_repeat():
 def test_tags_are_derived_from_a_row():
     row = {"text": "vé đi Huế bao nhiêu, còn Vinh thì sao", "queries": ["vé đi Huế bao nhiêu", "vé đi Vinh bao nhiêu"]}
     tagged = derive(row)
-    assert (tagged.cuts, tagged.drops, tagged.copies) == ({7}, {6, 8, 9}, {(7, 0): [(0, 1)], (7, 2): [(3, 4)]})
+    assert (tagged.cuts, tagged.drops, tagged.copies) == ({7}, {6, 8, 9}, {(7, 0): (0, 1), (7, 2): (3, 4)})
     assert derive({"text": "bật đèn", "queries": ["mở đèn"]}) is None

@@ -1,4 +1,4 @@
-"""The training loop that every tagger shares."""
+"""The training loop that every network shares. It runs on a GPU if there is one."""
 
 import logging
 import random
@@ -14,7 +14,9 @@ from torch import Tensor, nn
 from tachy_toolkit.terminal import with_progress
 
 log = logging.getLogger(__name__)
-WARM_UP = 0.06
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+WARM_UP = 0.06  # the share of the steps in which the learning rate rises
+LARGEST_GRADIENT = 5.0
 
 
 class HasTokens(Protocol):
@@ -23,76 +25,87 @@ class HasTokens(Protocol):
 
 
 Example = TypeVar("Example", bound=HasTokens)
+Batch = TypeVar("Batch")
 
 
 def fast_maths() -> torch.autocast:
-    """Multiply in bfloat16 where the processor has instructions for it, which is up to four times as fast."""
+    """Multiply in bfloat16 where there are instructions for it, which is up to four times as fast."""
+    if DEVICE.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16)
     return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
 
 
-def batches(examples: Sequence[Example], size: int) -> list[list[Example]]:
+def batches(examples: Sequence[Example], size: int, most_tokens: int = 100_000) -> list[list[Example]]:
     """Batches of equally long examples, so that no tagger needs padding or masks."""
     by_length: dict[int, list[Example]] = defaultdict(list)
     for example in examples:
         by_length[len(example.tokens)].append(example)
-    return [group[at : at + size] for group in by_length.values() for at in range(0, len(group), size)]
+    found = []
+    for length, group in by_length.items():
+        rows = max(min(size, most_tokens // max(length, 1)), 1)
+        found += [group[at : at + rows] for at in range(0, len(group), rows)]
+    return found
 
 
 def fit(
     model: nn.Module,
     groups: list[dict[str, Any]],
-    draw: Callable[[random.Random], Sequence[Example]],
-    loss_of: Callable[[list[Example]], Tensor],
+    draw: Callable[[random.Random], Sequence[Batch]],
+    loss_of: Callable[[Batch], Tensor],
     *,
     epochs: int,
-    batch_size: int,
     seed: int,
     checkpoint: Path,
 ) -> None:
-    """Train on a fresh draw of examples each epoch, resuming from `checkpoint` if it exists.
+    """Train on a fresh draw of batches each epoch, resuming from `checkpoint` if it exists.
 
-    `groups` are AdamW parameter groups; `loss_of` returns the summed loss of a batch.
+    `groups` are AdamW parameter groups. The model is left on DEVICE.
     """
+    model.to(DEVICE)
     optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-    peaks = [group["lr"] for group in optimizer.param_groups]
-    done = 0
-    if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
-        model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
-        done = state["epochs"]
+    peak_rates = [group["lr"] for group in optimizer.param_groups]
+    done = _resume(checkpoint, model, optimizer) if checkpoint.exists() else 0
     model.train()
     for epoch in range(done, epochs):
-        rng, started, total = random.Random(f"{seed}/{epoch}"), time.monotonic(), 0.0
+        rng = random.Random(f"{seed}/{epoch}")
         torch.manual_seed(rng.getrandbits(32))
-        examples = list(draw(rng))
-        rng.shuffle(examples)
-        steps = batches(examples, batch_size)
+        steps = list(draw(rng))
         rng.shuffle(steps)
-        for step, batch in enumerate(with_progress(steps, f"{checkpoint.stem} epoch {epoch + 1}/{epochs}")):
+        label = f"{checkpoint.stem} epoch {epoch + 1}/{epochs}"
+        started = time.monotonic()
+        total = torch.zeros((), device=DEVICE)
+        for step, batch in enumerate(with_progress(steps, label)):
             progress = (epoch + step / len(steps)) / epochs
-            for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+            for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
             with fast_maths():
                 loss = loss_of(batch)
             optimizer.zero_grad()
-            torch.autograd.backward(loss / batch_size)
-            nn.utils.clip_grad_norm_(model.parameters(), 5.0)
+            torch.autograd.backward(loss)
+            nn.utils.clip_grad_norm_(model.parameters(), LARGEST_GRADIENT)
             optimizer.step()
-            total += loss.item()
-        partial = checkpoint.with_suffix(".partial")
-        torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epochs": epoch + 1}, partial)
-        partial.replace(checkpoint)
-        seconds = time.monotonic() - started
-        log.info(
-            "%s epoch %d/%d: loss %.3f, %.0f s", checkpoint.stem, epoch + 1, epochs, total / len(examples), seconds
-        )
+            total += loss.detach()
+        _save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epochs": epoch + 1}, checkpoint)
+        log.info("%s: loss %.3f, %d steps, %.0f s", label, total / len(steps), len(steps), time.monotonic() - started)
     model.eval()
 
 
+def _resume(checkpoint: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+    state = torch.load(checkpoint, DEVICE, weights_only=True)
+    model.load_state_dict(state["model"])
+    optimizer.load_state_dict(state["optimizer"])
+    epochs: int = state["epochs"]
+    return epochs
+
+
+def _save(content: Any, path: Path) -> None:
+    partial = path.with_suffix(".partial")
+    torch.save(content, partial)
+    partial.replace(path)
+
+
 def cached(path: Path, compute: Callable[[], Any]) -> Any:
-    """Keep a slow step's tensors in the work folder, so that a second run can skip it."""
+    """Keep a slow step's tensors and plain data in the work folder, so that a second run can skip it."""
     if not path.exists():
-        torch.save(compute(), path.with_suffix(".partial"))
-        path.with_suffix(".partial").replace(path)
-    return torch.load(path, weights_only=True)
+        _save(compute(), path)
+    return torch.load(path, "cpu", weights_only=True)

@@ -10,6 +10,7 @@ from tachy_models.words import SHAPES, SPELLING_BUCKETS, UNKNOWN, WordFeatures, 
 
 PAIR_BUCKETS = 32_749
 PAIR_WIDTH = 32
+PAIR_MULTIPLIER = 20_011  # hashes a word together with the one before it
 WORD_DROPOUT = 0.04
 
 
@@ -20,18 +21,37 @@ def repeated_words(sentences: Iterable[list[str]]) -> list[str]:
 
 def word_list(words: Sequence[str]) -> list[str]:
     """The first spelling of each distinct word, after the entry for unknown ones."""
-    return ["<unk>", *sorted({word_key(word): word for word in reversed(words)}.values())]
+    first_spellings = {word_key(word): word for word in reversed(words)}
+    return ["<unk>", *sorted(first_spellings.values())]
+
+
+def feature_tensor(features: WordFeatures, sentences: Sequence[list[str]], context_lengths: Sequence[int]) -> Tensor:
+    """[sentence, token, feature] for equally long sentences. Each begins with so many tokens of earlier turns."""
+    packed = bytearray().join(features.of(token) for tokens in sentences for token in tokens)
+    tensor = torch.frombuffer(packed, dtype=torch.int64).view(len(sentences), -1, 4)
+    tensor[..., -1] = torch.arange(tensor.shape[1]) < torch.tensor(context_lengths)[:, None]
+    return tensor
 
 
 def table_rows(features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """From [feature, token, sentence] to each token's row in the word, spelling, pair and shape tables."""
     word, spelling, shape, segment = (features[at] for at in range(4))
     previous = nn.functional.pad(word, (0, 0, 1, 0))[:-1]
-    return word, spelling, (previous * 20_011 + word).fmod(PAIR_BUCKETS), shape + SHAPES * segment
+    pair = (previous * PAIR_MULTIPLIER + word).fmod(PAIR_BUCKETS)
+    return word, spelling, pair, shape + SHAPES * segment
+
+
+def with_words_forgotten(features: Tensor, share: float) -> Tensor:
+    """Some words read as unknown ones, so that a network learns to do without them."""
+    features = features.clone()
+    features[..., 0].masked_fill_(torch.rand(features.shape[:2], device=features.device) < share, UNKNOWN)
+    return features
 
 
 class Student(nn.Module):
     """With the teacher's `pretrained` word vectors, a word unseen in training still means something."""
+
+    pretrained: Tensor | None
 
     def __init__(
         self, words: list[str], pretrained: Tensor | None, dropout: float, size: int = 128, hidden: int = 128
@@ -40,7 +60,7 @@ class Student(nn.Module):
         self.width = 2 * hidden
         self.features = WordFeatures([word_key(word) for word in words])
         self.sizes = {"size": size, "hidden": hidden}
-        self.pretrained = pretrained
+        self.register_buffer("pretrained", pretrained, persistent=False)
         self.project = None if pretrained is None else nn.Linear(pretrained.shape[1], size)
         self.word = nn.Embedding(len(words), size)
         self.spelling = nn.Embedding(SPELLING_BUCKETS, PAIR_WIDTH)
@@ -54,26 +74,26 @@ class Student(nn.Module):
         self.drop = nn.Dropout(dropout)
 
     def inputs(self, sentences: Sequence[list[str]], segments: Sequence[list[int]]) -> tuple[Tensor, ...]:
-        packed = bytearray().join(self.features.of(token) for tokens in sentences for token in tokens)
-        features = torch.frombuffer(packed, dtype=torch.int64).view(len(sentences), -1, 4)
-        features[..., -1] = torch.tensor(segments)
-        if self.training:
-            features[..., 0].masked_fill_(torch.rand(features.shape[:2]) < WORD_DROPOUT, UNKNOWN)
-        return (features,)
+        return (feature_tensor(self.features, sentences, list(map(sum, segments))),)
 
     def forward(self, features: Tensor) -> Tensor:
+        if self.training:
+            features = with_words_forgotten(features, WORD_DROPOUT)
         word, spelling, pair, shape = (rows.T for rows in table_rows(features.permute(2, 1, 0)))
         vectors = self.word(word) + self.shape(shape)
         if self.project is not None and self.pretrained is not None:
             vectors = vectors + self.project(self.pretrained[word])
-        lower = self.lower(self.drop(torch.cat([vectors, self.spelling(spelling), self.pair(pair)], -1)))[0]
-        states: Tensor = self.drop(self.norm(lower + self.upper(self.drop(lower))[0]))
+        vectors = torch.cat([vectors, self.spelling(spelling), self.pair(pair)], -1)
+        lower, _ = self.lower(self.drop(vectors))
+        upper, _ = self.upper(self.drop(lower))
+        states: Tensor = self.drop(self.norm(lower + upper))
         return states
 
     def add_words(self, words: Sequence[str]) -> None:
         """Each new word starts out as the unknown word, and older ones keep their ids."""
-        known, table = self.features.words, self.word.weight.data
+        known = self.features.words
         new = sorted({word_key(word) for word in words} - set(known))
+        table = self.word.weight.data
         self.features = WordFeatures([*known, *new])
         self.word = nn.Embedding.from_pretrained(torch.cat([table, table[[UNKNOWN] * len(new)]]), freeze=False)
 

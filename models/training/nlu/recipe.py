@@ -37,10 +37,9 @@ def train_teacher(massive: Massive, work: Path, seed: int) -> NluNetwork:
     fit(
         network,
         [*network.encoder.groups(2e-4), {"params": list(network.heads.parameters()), "lr": 2e-3}],
-        lambda rng: massive.draw(rng, varied=0.35),
-        lambda batch: network.loss([utterance.tokens for utterance in batch], *network.targets(batch)),
+        lambda rng: batches(massive.draw(rng, varied=0.35), 32),
+        lambda batch: network.loss([utterance.tokens for utterance in batch], *network.targets(batch)) / 32,
         epochs=5,
-        batch_size=32,
         seed=seed,
         checkpoint=work / "nlu-teacher.pt",
     )
@@ -87,16 +86,16 @@ def build(data: Path, output: Path, work: Path, seed: int) -> None:
     student = new_student(data, (lesson.tokens for lesson in taught + written), dropout=0.25)
     network = NluNetwork(student, massive.intents, massive.tags)
 
-    def draw(rng: random.Random) -> list[Lesson]:
+    def draw(rng: random.Random) -> list[list[Lesson]]:
         labelled = _labelled(network, massive.draw(rng, varied=0.5) + out_of_scope.draw(rng))
-        return labelled + rng.sample(taught, TAUGHT_EACH_EPOCH) + rng.sample(written, WRITTEN_EACH_EPOCH)
+        return batches(labelled + rng.sample(taught, TAUGHT_EACH_EPOCH) + rng.sample(written, WRITTEN_EACH_EPOCH), 64)
 
     def loss(batch: list[Lesson]) -> Tensor:
         sentences, intents, tags = zip(*batch, strict=True)
-        return network.loss(sentences, torch.stack(intents), torch.stack([row.float() for row in tags]))
+        return network.loss(sentences, torch.stack(intents), torch.stack([row.float() for row in tags])) / 64
 
     groups = [{"params": list(network.parameters()), "lr": 3e-3}]
-    fit(network, groups, draw, loss, epochs=EPOCHS, batch_size=64, seed=seed, checkpoint=work / "nlu-student.pt")
+    fit(network, groups, draw, loss, epochs=EPOCHS, seed=seed, checkpoint=work / "nlu-student.pt")
     network.sharpness = SHARPNESS
     labels = {"intents": massive.intents, "slots": massive.slots}
     write_folder(output, "nlu", tagger_files(network, ["intents", "tags"], labels))

@@ -1,81 +1,70 @@
-"""Build the split model: fine-tune the teachers, then train the student on labels and on their answers."""
+"""Build the split model: fine-tune a teacher, distil it into the student, and calibrate that on unseen domains."""
 
-import copy
 import random
-from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
-from tachy_models.training.teacher import LARGE, SMALL
-from tachy_models.words import TOKEN
-from tachy_split.training.learning import Lesson, taught_lessons, train_student, train_teacher
-from tachy_split.training.model import write_model
+from tachy_models import record_pretrained
+from tachy_models.training.fitting import cached
+from tachy_models.training.pretrained import XLM_R, Pretrained
+from tachy_models.training.student import Student, repeated_words, word_list
+from tachy_split.training.calibration import calibrated
+from tachy_split.training.learning import Schedule, taught, train
+from tachy_split.training.model import Model, write_model
 from tachy_split.training.network import SplitNetwork
-from tachy_split.training.tags import Tagged
-from tachy_split.training.transfer import LONGEST, recombined
+from tachy_split.training.tags import joins_of
 from training import sources
-from training.split.examples import BALANCED, CAUTIOUS, PLAIN, Messages, Mix
-from training.students import new_student
+from training.split.pieces import Pieces, load_pieces
+from training.split.rounds import Round, composed
+
+DROPOUT = 0.1
+REHEARSAL = 4000  # rows that `tachy train split` mixes into a user's own
 
 
-class Phase(NamedTuple):
-    """`composed` and `taught` count rows in an epoch. The weights move `share` of the way to those it ends with."""
+class Size(NamedTuple):
+    """Messages are composed in rounds. The teacher has a new round each epoch, and the student has all of its own."""
 
-    mix: Mix
-    composed: int
-    teacher: str
-    taught: int
-    epochs: int
-    rate: float
-    share: float
-
-
-# Each teacher's encoder, epochs, and composed rows in an epoch. The large one is better, but a student that
-# learns from it alone is not.
-TEACHERS = {"small": (SMALL, 3, 5000), "large": (LARGE, 2, 11_000)}
-# Halfway to a later phase, the student keeps most of its recall and gains most of that phase's caution.
-PHASES = {
-    "plain": Phase(PLAIN, 14_000, "small", 24_000, 14, 3e-3, 1),
-    "cautious": Phase(CAUTIOUS, 30_000, "small", 24_000, 2, 8e-4, 0.5),
-    "balanced": Phase(BALANCED, 22_000, "large", 30_000, 3, 8e-4, 0.5),
-}
-RECOMBINED, COMPOSED, REHEARSAL = 70_000, 20_000, 3000
+    every: int  # only one in so many written messages is used
+    round: int  # messages
+    student_rounds: int
+    teacher: Schedule
+    student: Schedule
+    pretrained: str = XLM_R
 
 
-def unlabelled(messages: Messages, data: Path, rng: random.Random) -> list[Tagged]:
-    real = [*sources.corpus(data, "utehy_chat_noisy"), *sources.sentences("casual")]
-    natural = [Tagged(tokens, 0) for text in real if 0 < len(tokens := TOKEN.findall(text)) <= LONGEST]
-    return natural + recombined(messages.written, RECOMBINED, rng) + messages.composed(rng, PLAIN, COMPOSED)
+FULL = Size(1, 100_000, 16, Schedule(4, 8e-5, 192), Schedule(4, 4e-3, 384))
 
 
-def train_phase(
-    network: SplitNetwork, phase: Phase, messages: Messages, taught: list[Lesson], work: Path, seed: int
-) -> None:
-    def draw(rng: random.Random) -> list[Lesson]:
-        return [*map(Lesson, messages.draw(rng, phase.mix, phase.composed)), *rng.sample(taught, phase.taught)]
+def build(data: Path, output: Path, work: Path, seed: int, size: Size = FULL) -> None:
+    record_pretrained(size.pretrained)
+    pieces = load_pieces(data, work, seed, size.every)
+    trained = cached(work / "split-trained.pt", lambda: distil(pieces, work, seed, size))
+    network = SplitNetwork(Student(trained["words"], None, DROPOUT))
+    network.load_state_dict(trained["weights"])
+    rows = sources.written_rows() + sources.written_messages()
+    seen = [row for row in rows if row["domain"] not in sources.HELD_OUT_DOMAINS]
+    unseen = [row for row in rows if row["domain"] in sources.HELD_OUT_DOMAINS][:: size.every]
+    rehearsal = random.Random(seed).sample(seen, REHEARSAL)
+    write_model(output, Model(network, joins_of(pieces.rows + pieces.messages), calibrated(network, unseen), rehearsal))
 
-    work.mkdir(exist_ok=True)
-    start = copy.deepcopy(network.state_dict())
-    train_student(network, draw, phase.epochs, phase.rate, work, seed)
-    network.load_state_dict({name: start[name].lerp(end, phase.share) for name, end in network.state_dict().items()})
 
-
-def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    messages = Messages(data)
-
-    @cache
-    def lessons_of(name: str) -> list[Lesson]:
-        pretrained, epochs, composed = TEACHERS[name]
-        (own := work / name).mkdir(exist_ok=True)
-        teacher = train_teacher(lambda rng: messages.draw(rng, PLAIN, composed), epochs, own, seed, pretrained)
-        return taught_lessons(teacher, lambda: unlabelled(messages, data, random.Random(seed)), own)
-
+def distil(pieces: Pieces, work: Path, seed: int, size: Size) -> dict[str, Any]:
+    written = (tagged.tokens for tagged in pieces.messages + pieces.rows + pieces.commands + pieces.chat)
+    words = word_list([*repeated_words(written), *pieces.common_words])
+    orders = [Round(f"{seed}/teacher/{at}", size.round, size.teacher.batch, False) for at in range(size.teacher.epochs)]
+    orders += [Round(f"{seed}/student/{at}", size.round, size.student.batch, True) for at in range(size.student_rounds)]
+    rounds = composed(pieces, words, orders)
+    for_teacher = list(islice(rounds, size.teacher.epochs))
     torch.manual_seed(seed)
-    sentences = [tagged.tokens for tagged in messages.written] + [row["text"].split() for row in sources.massive(data)]
-    network = SplitNetwork(student := new_student(data, sentences, dropout=0.2))
-    for name, phase in PHASES.items():
-        train_phase(network, phase, messages, lessons_of(phase.teacher), work / name, seed)
-        student.freeze()
-    write_model(output, network, messages.written, rehearsal=random.Random(seed).sample(messages.rows, REHEARSAL))
+    encoder = Pretrained(size.pretrained, words)
+    teacher = SplitNetwork(encoder)
+    train(teacher, lambda rng: for_teacher.pop(), size.teacher, work / "split-teacher.pt", seed)
+    lessons = [taught(teacher, lesson) for one_round in rounds for lesson in one_round]
+    student = Student(words, encoder.word_vectors(), DROPOUT)
+    network = SplitNetwork(student)
+    train(network, lambda rng: lessons, size.student, work / "split-student.pt", seed)
+    student.freeze()
+    return {"words": words, "weights": network.half().cpu().state_dict()}

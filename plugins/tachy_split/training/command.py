@@ -26,7 +26,7 @@ def split(
 
     DATA is a JSON Lines file, or a folder of them. Each row has `text`, `queries` and perhaps `context`.
     """
-    from tachy_models import check_destination
+    from tachy_models import check_destination, recording
     from tachy_split.training.tags import derive
     from tachy_toolkit.labelled.split_rows import read_rows
 
@@ -39,8 +39,10 @@ def split(
     click.echo(
         f"{len(derived):,} rows; {len(skipped):,} cannot be expressed by cutting, dropping and copying", err=True
     )
-    for place in skipped[:SHOWN] + ["…"] * (len(skipped) > SHOWN):
+    for place in skipped[:SHOWN]:
         click.echo(f"  {place}", err=True)
+    if len(skipped) > SHOWN:
+        click.echo("  …", err=True)
     if not examples:
         raise click.ClickException("no row is left to train on; a query may hold only words of its text or context")
     if not all(map(find_spec, ("torch", "transformers"))):
@@ -49,12 +51,14 @@ def split(
     import torch
 
     from tachy_split.training.custom import adapt, train_fresh
+    from tachy_split.training.model import write_model
 
     torch.set_num_threads(threads)
-    with tempfile.TemporaryDirectory(prefix="tachy-") as work:
+    with tempfile.TemporaryDirectory(prefix="tachy-") as work, recording(seed, [data]):
         if fresh:
-            train_fresh(examples, output, epochs, Path(work), seed)
+            model = train_fresh(examples, epochs, Path(work), seed)
         else:
-            adapt(examples, base, output, epochs, Path(work), seed)
+            model = adapt(examples, base, epochs, Path(work), seed)
+        write_model(output, model)
     setting = json.dumps(str(output.absolute()), ensure_ascii=False)
     click.echo(f"Wrote {output}. To use it, put this in tachy.toml:\n\n[split]\nmodel = {setting}", err=True)

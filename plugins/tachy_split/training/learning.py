@@ -3,103 +3,54 @@
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
 
-from tachy_models.training.fitting import batches, cached, fast_maths, fit
-from tachy_models.training.teacher import LARGE, SMALL, Teacher
-from tachy_split.sequence import FIRST_SLOT
-from tachy_split.training.network import SplitNetwork, Targets, targets
-from tachy_split.training.tags import Tagged
-from tachy_toolkit.terminal import with_progress
+from tachy_models.training.fitting import DEVICE, fast_maths, fit
+from tachy_models.training.pretrained import Pretrained
+from tachy_split.boundaries import FAINT
+from tachy_split.sequence import ASKS, FIRST_SLOT
+from tachy_split.training.lessons import Lesson
+from tachy_split.training.network import SplitNetwork
 
-TEACHER_RATES = {SMALL: (2.5e-4, 1.5e-3), LARGE: (1e-4, 1e-3)}
-FAINT = 0.03  # the teacher's pointers are kept only for slots likelier than this
-
-
-class Lesson(NamedTuple):
-    """A message with its own tags, or with the teacher's answer: tag chances, and sparse pointer chances."""
-
-    tagged: Tagged
-    answer: tuple[Tensor, Tensor, Tensor] | None = None
-
-    @property
-    def tokens(self) -> list[str]:
-        return self.tagged.tokens
+Draw = Callable[[random.Random], Sequence[Lesson]]
+HEADS_RATE = 1e-3
+LABEL_SHARE = 0.4  # where a tag is known, it counts for this much beside the teacher's answer
 
 
-def train_teacher(
-    draw: Callable[[random.Random], Sequence[Tagged]], epochs: int, work: Path, seed: int, pretrained: str = SMALL
-) -> SplitNetwork:
-    torch.manual_seed(seed)
-    network = SplitNetwork(teacher := Teacher(pretrained))
-    own_rate, heads_rate = TEACHER_RATES[pretrained]
+class Schedule(NamedTuple):
+    epochs: int
+    rate: float
+    batch: int  # messages
+
+
+def train(network: SplitNetwork, draw: Draw, schedule: Schedule, checkpoint: Path, seed: int) -> None:
+    encoder = network.tagger.encoder
+    groups: list[dict[str, Any]] = [{"params": list(network.parameters()), "lr": schedule.rate}]
+    if isinstance(encoder, Pretrained):
+        groups = [*encoder.groups(schedule.rate), {"params": network.heads(), "lr": HEADS_RATE}]
     fit(
         network,
-        [*teacher.groups(own_rate), {"params": network.heads(), "lr": heads_rate}],
+        groups,
         draw,
-        lambda batch: network.loss(batch, targets(batch)),
-        epochs=epochs,
-        batch_size=32,
+        lambda lesson: network.loss(lesson.to(DEVICE)) / schedule.batch,
+        epochs=schedule.epochs,
         seed=seed,
-        checkpoint=work / "split-teacher.pt",
-    )
-    return network
-
-
-def taught_lessons(teacher: SplitNetwork, messages: Callable[[], list[Tagged]], work: Path) -> list[Lesson]:
-    answers = cached(work / "split-taught.pt", lambda: _answers(teacher, messages()))
-    return [
-        Lesson(Tagged(tokens, first), (tags[row], slots[row], pointers[row]))
-        for sentences, firsts, tags, slots, every_pointer in answers
-        for pointers in [every_pointer.split(slots.sum((1, 2)).tolist())]
-        for row, (tokens, first) in enumerate(zip(sentences, firsts, strict=True))
-    ]
-
-
-def _answers(
-    teacher: SplitNetwork, messages: list[Tagged]
-) -> list[tuple[list[list[str]], list[int], Tensor, Tensor, Tensor]]:
-    """For each batch: its messages, tag chances, the pointers that matter, and those pointers' chances."""
-    answers = []
-    with torch.no_grad(), fast_maths():
-        for batch in with_progress(batches(messages, 48), "the teacher labels new messages"):
-            scores, pointers = teacher.score(batch)
-            firsts = [tagged.first for tagged in batch]
-            tags = scores.sigmoid() * (torch.arange(scores.shape[1]) >= torch.tensor(firsts)[:, None])[..., None]
-            weights = tags[..., FIRST_SLOT:].transpose(1, 2).repeat_interleave(2, 1)
-            wanted = weights > FAINT
-            chances = pointers[wanted].softmax(-1) * weights[wanted][:, None]
-            answers.append(([tagged.tokens for tagged in batch], firsts, tags, wanted, chances))
-    return answers
-
-
-def train_student(
-    network: SplitNetwork,
-    draw: Callable[[random.Random], Sequence[Lesson]],
-    epochs: int,
-    rate: float,
-    work: Path,
-    seed: int,
-) -> None:
-    fit(
-        network,
-        [{"params": list(network.parameters()), "lr": rate}],
-        draw,
-        lambda batch: network.loss([lesson.tagged for lesson in batch], _targets(batch)),
-        epochs=epochs,
-        batch_size=64,
-        seed=seed,
-        checkpoint=work / "split-student.pt",
+        checkpoint=checkpoint,
     )
 
 
-def _targets(batch: list[Lesson]) -> Targets:
-    wanted = targets([lesson.tagged for lesson in batch])
-    for row, lesson in enumerate(batch):
-        if lesson.answer:
-            tags, slots, pointers = lesson.answer
-            wanted.tags[row], wanted.pointers[row][slots] = tags, pointers
-    return wanted
+@torch.no_grad()
+def taught(teacher: SplitNetwork, lesson: Lesson) -> Lesson:
+    """The same messages with the teacher's answers, which also say how doubtful each tag is."""
+    lesson = lesson.to(DEVICE)
+    with fast_maths():
+        scores, pointers = teacher(lesson.features)
+    in_message = (lesson.features[..., -1:] == 0).expand_as(scores)
+    tags = scores.sigmoid() * in_message
+    tags = torch.where(lesson.is_known, tags.lerp(lesson.tags.float(), LABEL_SHARE), tags)
+    needs = tags[..., FIRST_SLOT:ASKS].transpose(1, 2).repeat_interleave(2, 1)  # [message, pointer, token]
+    needed = (needs > FAINT).nonzero().T
+    sources = pointers[tuple(needed)].softmax(-1) * needs[tuple(needed)][:, None]
+    return Lesson(lesson.features, tags.half(), in_message, needed, sources.half())

@@ -9,54 +9,55 @@ import torch
 from tachy_models import ModelFolder, write_folder
 from tachy_models.training.export import pack_weights, tagger_files, to_onnx, unpack_weights
 from tachy_models.training.student import Student
+from tachy_split.readings import Weights, stored_weights
 from tachy_split.training.network import SplitNetwork
-from tachy_split.training.tags import Tagged, joins_of
 from tachy_toolkit.labelled.split_rows import Row
 
-WEIGHTS, REHEARSAL = "weights.npz", "rehearsal.json"
+PARAMETERS = "weights.npz"
+REHEARSAL = "rehearsal.json"
+DROPOUT = 0.2
+ALWAYS = 8.0  # the score of a tag that every token has
 
 
-class Base(NamedTuple):
-    """A trained model. Its `rehearsal` rows are mixed into new training, so that it does not forget."""
-
+class Model(NamedTuple):
     network: SplitNetwork
-    student: Student
-    joins: list[str]
-    rehearsal: list[Row]
+    joins: Collection[str]  # the connectives that may be left out
+    weights: Weights
+    rehearsal: Sequence[Row]  # mixed into new training, so that the model does not forget
+
+    @property
+    def student(self) -> Student:
+        encoder = self.network.tagger.encoder
+        assert isinstance(encoder, Student)
+        return encoder
 
 
-def write_model(
-    path: Path,
-    network: SplitNetwork,
-    examples: Sequence[Tagged],
-    *,
-    rehearsal: Sequence[Row] = (),
-    joins: Collection[str] = (),
-) -> None:
-    assert isinstance(network.tagger.encoder, Student)
-    network.tagger.encoder.freeze()
-    files: dict[str, Any] = {WEIGHTS: pack_weights(network), REHEARSAL: {"rows": list(rehearsal)}}
+def write_model(path: Path, model: Model) -> None:
+    """The network is used up."""
+    network = model.network.cpu()
+    model.student.freeze()
+    files: dict[str, Any] = {PARAMETERS: pack_weights(network), REHEARSAL: {"rows": list(model.rehearsal)}}
     states = torch.zeros(2, 5, network.pointers.asks.in_features)
     files["pointers.onnx"] = to_onnx(network.pointers, {"states": states}, ["pointers"], free_axes=2)
-    labels = {"joins": sorted({*joins, *joins_of(examples)})}
+    labels = {"joins": sorted(model.joins), "weights": model.weights._asdict()}
     write_folder(path, "split", tagger_files(network.tagger, ["tags", "states"], labels) | files)
 
 
-def _from_one_graph(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """A folder with one graph keeps every head under `heads`, and the gap layer as a convolution."""
-    weights["heads.gap.weight"] = weights["heads.gap.weight"].transpose(1, 2).flatten(1)
-    names = {name: name.removeprefix("heads.") for name in weights}
-    return {
-        f"{'tagger' if new.startswith(('encoder.', 'gap.', 'tags.')) else 'pointers'}.{new}": weights[old]
-        for old, new in names.items()
-    }
+def read_model(path: Path | None) -> Model:
+    """The shipped model, if `path` is None."""
+    with ModelFolder("split", path).reading() as folder:
+        description = folder.json("tagger.json")
+        network = SplitNetwork(Student(description["words"], None, DROPOUT, **description["sizes"]))
+        parameters = unpack_weights(folder.arrays(PARAMETERS))
+        if folder.format == 1:
+            _add_asking_tag(parameters)
+        network.load_state_dict(parameters)
+        weights = stored_weights(folder.format, description)
+        return Model(network, description["joins"], weights, folder.json(REHEARSAL)["rows"])
 
 
-def read_model(path: Path | None) -> Base:
-    folder = ModelFolder("split", path)
-    description = folder.json("tagger.json")
-    student = Student(description["words"], None, **description["sizes"], dropout=0.2)
-    network = SplitNetwork(student)
-    weights = unpack_weights(folder.arrays(WEIGHTS))
-    network.load_state_dict(weights if "pointers.onnx" in folder else _from_one_graph(weights))
-    return Base(network, student, description["joins"], folder.json(REHEARSAL)["rows"])
+def _add_asking_tag(parameters: dict[str, torch.Tensor]) -> None:
+    """Format 1 lacks the last tag. There, every word counts as asking."""
+    weight, bias = "tagger.tags.weight", "tagger.tags.bias"
+    parameters[weight] = torch.nn.functional.pad(parameters[weight], (0, 0, 0, 1))
+    parameters[bias] = torch.nn.functional.pad(parameters[bias], (0, 1), value=ALWAYS)

@@ -2,107 +2,146 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import count, pairwise
+from typing import Literal, NamedTuple
 
 from tachy_models.words import fold, is_word, plain_words
-from tachy_split.sequence import LONGEST_COPY, SLOTS, TURN_END, read_tokens
+from tachy_split.sequence import AFTER, LONGEST_COPY, TURN_END, context_tokens, read_tokens, token_texts
+from tachy_split.training.tagged import Source, Tagged
 from tachy_toolkit.labelled.split_rows import Row
 
 DROP_COST = COPY_COST = 20  # and 1 for each copied word
 JOIN_ODDS = 8  # a connective may stand beside a copy this many times as often as alone
-Source = tuple[int, int]  # a span's first and last token
-Step = tuple[str, int, list[Source]]  # "keep", "cut" or "copy"; the token; where a copy may come from
+SHORT_REQUEST = 9  # tokens
+CUT_WORD = ""  # stands between two queries
 
 
-@dataclass
-class Tagged:
-    """A token sequence whose message begins at `first`. `copies` maps a token and slot to equally good sources."""
+class _Step(NamedTuple):
+    action: Literal["keep", "cut", "copy"]
+    word: int
+    sources: tuple[Source, ...] = ()  # where a copy may come from
 
-    tokens: list[str]
-    first: int
-    cuts: set[int] = field(default_factory=set)
-    drops: set[int] = field(default_factory=set)
-    copies: dict[tuple[int, int], list[Source]] = field(default_factory=dict)
-    domain: str = ""
+
+class _Move(NamedTuple):
+    cost: int
+    read: int  # words of the message that are then used up
+    spelled: int  # words of the queries that are then written
+    steps: tuple[_Step, ...]
 
 
 def derive(row: Row) -> Tagged | None:
     """None if the tags cannot express the row. Punctuation has no tags of its own."""
-    sequence, first = read_tokens(row["text"], row.get("context", []))
+    earlier = context_tokens(row.get("context", []))
+    sequence = earlier + read_tokens(row["text"])
     tokens = [token.text for token in sequence]
+    first = len(earlier)
     places = [at for at, token in enumerate(tokens) if is_word(token) or token == TURN_END]
-    queries = list(map(plain_words, row["queries"]))
-    steps = _cheapest([fold(tokens[at]) for at in places], sum(at < first for at in places), queries)
+    words = [fold(tokens[at]) for at in places]
+    steps = _cheapest(words, sum(at < first for at in places), list(map(plain_words, row["queries"])))
     if steps is None:
         return None
-    tagged = Tagged(tokens, first, set(), {at for at in places if at >= first}, {}, row.get("domain", ""))
-    waiting: list[list[Source]] = []
-    last, opening = None, False
-    for action, at, sources in [*steps, ("cut", 0, [])]:
+    tagged = Tagged(tokens, first, drops={at for at in places if at >= first}, domain=row.get("domain", ""))
+    message = range(first, len(tokens))
+    if "asks" in row:
+        tagged.asks = {at for at in message if any(start <= sequence[at].start < end for start, end in row["asks"])}
+    elif all(is_all_asking(token_texts(query)) for query in row["queries"]):
+        tagged.asks = set(message)
+    return tagged if _follow(steps, places, tagged) else None
+
+
+def is_all_asking(request: list[str]) -> bool:
+    """A short request with no pause in it has no room for background."""
+    return len(request) <= SHORT_REQUEST and all(map(is_word, request[:-1]))
+
+
+def _follow(steps: Iterable[_Step], places: list[int], tagged: Tagged) -> bool:
+    """Write the steps into `tagged`. It fails if a query keeps no word, or if a word has too few slots."""
+    waiting: list[list[Source]] = []  # copies that go beside the next kept word
+    last_kept = None
+    opens_query = False
+    for action, word, sources in [*steps, _Step("cut", 0)]:
         if action == "copy":
             waiting.append([(places[start], places[end]) for start, end in sources])
             continue
         if action == "keep":
-            last = places[at]
-            tagged.drops.remove(last)
-            tagged.cuts.update([last] if opening else [])
-        slots = [slot for slot, side in enumerate(SLOTS) if side == ("before" if action == "keep" else "after")]
-        if last is None or len(waiting) > len(slots):
-            return None
-        tagged.copies.update({(last, slot): sources for slot, sources in zip(slots, waiting, strict=False)})
-        waiting, opening = [], action == "cut"
-        last = None if opening else last
-    return tagged
+            last_kept = places[word]
+            tagged.drops.remove(last_kept)
+            if opens_query:
+                tagged.cuts.add(last_kept)
+        sides = range(AFTER) if action == "keep" else [AFTER]
+        if last_kept is None or len(waiting) > len(sides):
+            return False
+        for side, equals in zip(sides, waiting, strict=False):
+            tagged.copies[last_kept, side] = _nearest(equals, last_kept)
+        waiting = []
+        opens_query = action == "cut"
+        if opens_query:
+            last_kept = None
+    return True
 
 
-def _cheapest(words: list[str], first: int, queries: list[list[str]]) -> tuple[Step, ...] | None:
-    wanted = [word for query in queries for word in [*query, ""]][:-1]  # "" is a cut
+def _nearest(sources: list[Source], at: int) -> Source:
+    """Of equal sources, the nearest one before a word, or else the first one after it."""
+    return max((source for source in sources if source[1] < at), default=sources[0])
+
+
+def _cheapest(words: list[str], first: int, queries: list[list[str]]) -> tuple[_Step, ...] | None:
+    """Dijkstra's search over how much of the message is read, and how much of the queries is spelled."""
+    wanted = [word for query in queries for word in [*query, CUT_WORD]][:-1]
 
     @cache
-    def copies(goal: int) -> list[tuple[int, list[Source]]]:
-        starts, found = list(range(len(words))), []
-        for size, word in enumerate(wanted[goal : goal + LONGEST_COPY], 1):
+    def copies(spelled: int) -> list[tuple[int, tuple[Source, ...]]]:
+        """For each length, the places that hold so many of the next wanted words."""
+        starts = list(range(len(words)))
+        found = []
+        for size, word in enumerate(wanted[spelled : spelled + LONGEST_COPY], 1):
             starts = [start for start in starts if words[start + size - 1 : start + size] == [word]]
             if not starts:
                 break
-            found.append((size, [(start, start + size - 1) for start in starts]))
+            found.append((size, tuple((start, start + size - 1) for start in starts)))
         return found
 
-    order = count()
-    frontier: list[tuple[int, int, int, int, tuple[Step, ...]]] = [(0, 0, first, 0, ())]
+    def moves(read: int, spelled: int) -> Iterator[_Move]:
+        next_wanted = wanted[spelled] if spelled < len(wanted) else None
+        if next_wanted == CUT_WORD:
+            yield _Move(0, read, spelled + 1, (_Step("cut", read),))
+        elif read < len(words):
+            if next_wanted == words[read]:
+                yield _Move(0, read + 1, spelled + 1, (_Step("keep", read),))
+            yield _Move(DROP_COST, read + 1, spelled, ())
+        for size, sources in copies(spelled):
+            yield _Move(COPY_COST + size, read, spelled + size, (_Step("copy", read, sources),))
+
+    order = count()  # among equally cheap ways, the first found wins
+    frontier: list[tuple[int, int, int, int, tuple[_Step, ...]]] = [(0, 0, first, 0, ())]
     reached = set()
-    while frontier:  # Dijkstra's search over (message position, query position)
-        cost, _, at, goal, steps = heapq.heappop(frontier)
-        if (at, goal) == (len(words), len(wanted)):
+    while frontier:
+        cost, _, read, spelled, steps = heapq.heappop(frontier)
+        if (read, spelled) == (len(words), len(wanted)):
             return steps
-        if (at, goal) in reached:
+        if (read, spelled) in reached:
             continue
-        reached.add((at, goal))
-        moves: list[tuple[int, int, int, tuple[Step, ...]]] = []
-        if wanted[goal : goal + 1] == [""]:
-            moves.append((0, at, goal + 1, (("cut", at, []),)))
-        elif at < len(words):
-            if wanted[goal : goal + 1] == [words[at]]:
-                moves.append((0, at + 1, goal + 1, (("keep", at, []),)))
-            moves.append((DROP_COST, at + 1, goal, ()))
-        moves += [(COPY_COST + size, at, goal + size, (("copy", at, found),)) for size, found in copies(goal)]
-        for extra, next_at, next_goal, step in moves:
-            heapq.heappush(frontier, (cost + extra, next(order), next_at, next_goal, steps + step))
+        reached.add((read, spelled))
+        for move in moves(read, spelled):
+            heapq.heappush(frontier, (cost + move.cost, next(order), move.read, move.spelled, steps + move.steps))
     return None
 
 
 def joins_of(examples: Iterable[Tagged]) -> set[str]:
     """The connectives: phrases that are dropped before a request with nothing in their place."""
-    alone, replaced = Counter[str](), Counter[str]()
+    alone = Counter[str]()
+    replaced = Counter[str]()
     for tagged in examples:
-        words = [at for at in range(tagged.first, len(tagged.tokens)) if is_word(tagged.tokens[at])]
-        kept = [at for at in words if at not in tagged.drops]
-        for before, after in pairwise([tagged.first - 1, *kept, len(tagged.tokens)]):
-            if phrase := " ".join(fold(tagged.tokens[at]) for at in words if before < at < after):
-                opens = after in tagged.cuts or before < tagged.first
-                is_filled = (after, 0) in tagged.copies or (before, SLOTS.index("after")) in tagged.copies
-                (alone if opens and not is_filled else replaced)[phrase] += 1
+        for before, after in pairwise([tagged.first - 1, *tagged.kept(), len(tagged.tokens)]):
+            phrase = " ".join(fold(token) for token in tagged.tokens[before + 1 : after] if is_word(token))
+            if not phrase:
+                continue
+            opens_request = after in tagged.cuts or before < tagged.first
+            is_filled = (after, 0) in tagged.copies or (before, AFTER) in tagged.copies
+            if opens_request and not is_filled:
+                alone[phrase] += 1
+            else:
+                replaced[phrase] += 1
     return {phrase for phrase, times in alone.items() if times > 1 and times * JOIN_ODDS > replaced[phrase]}
