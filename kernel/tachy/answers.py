@@ -1,14 +1,16 @@
 """How each hook's answer changes a message or a query. A bad answer raises and changes nothing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
-from unicodedata import east_asian_width
 
-from tachy.aligned import AlignedText, checked_confidence, checked_span
+from tachy.aligned import checked_confidence, checked_span
+from tachy.copying import rewritten
 from tachy.errors import TachyError
 from tachy.message import Message, Query
-from tachy.values import Copy, Edit, Intent, Part, Slot, Span, Understanding
+from tachy.results import Reply
+from tachy.understanding import checked_understanding
+from tachy.values import Copy, Edit, Part, Slot, Span, Understanding
 
 
 def _protect(message: Message, spans: Iterable[Span]) -> None:
@@ -16,7 +18,25 @@ def _protect(message: Message, spans: Iterable[Span]) -> None:
 
 
 def _edit(message: Message, edits: Iterable[Edit]) -> None:
-    message.aligned = message.aligned.apply(edits)
+    edits = list(edits)
+    edited = message.aligned.apply(edits)
+    _note_refusals(message, edits)
+    message.aligned = edited
+
+
+def _rewrite(query: Query, steps: Iterable[Edit | Copy]) -> None:
+    steps = list(steps)
+    edited = rewritten(query.aligned, steps, query.message.text, query.message.context)
+    _note_refusals(query, steps)
+    query.aligned = edited
+    query.real = edited
+
+
+def _note_refusals(item: Message | Query, steps: Sequence[Edit | Copy]) -> None:
+    if item.trace:
+        for step in steps:
+            if isinstance(step, Edit) and item.aligned.refuses(step):
+                item.trace.refuse(item.text[step.start : step.end], step.replacement, was_skipped=False)
 
 
 def _prepare(query: Query, edits: Iterable[Edit]) -> None:
@@ -25,91 +45,87 @@ def _prepare(query: Query, edits: Iterable[Edit]) -> None:
 
 def _split(message: Message, spans: Iterable[Span | Part]) -> None:
     """Refine the parts so far, so that several splitters add up."""
-    parts, length = [Part(*span) for span in spans], len(message.text)
-    cuts = sorted(Part(*checked_span(start, end, length), checked_confidence(chance)) for start, end, chance in parts)
-    if any(left.end > right.start for left, right in pairwise(cuts)):
-        raise ValueError("the ranges of two requests overlap")
-    parts = [
-        Part(max(old.start, new.start), min(old.end, new.end), min(old.confidence, new.confidence))
-        for old in message.parts
-        for new in cuts
-    ]
-    if parts := [part for part in parts if part.start < part.end]:
+    cuts = []
+    for span in spans:
+        start, end, confidence = span if isinstance(span, Part) else Part(*span)
+        cuts.append(Part(*checked_span(start, end, len(message.text)), checked_confidence(confidence)))
+    _check_apart(cuts)
+    parts = []
+    for old in message.parts:
+        for new in sorted(cuts):
+            shared = Part(max(old.start, new.start), min(old.end, new.end), min(old.confidence, new.confidence))
+            if shared.start < shared.end:
+                parts.append(shared)
+    if parts:
         message.parts = _covering(parts, message.protected)
+
+
+def _check_apart(parts: list[Part]) -> None:
+    for left, right in pairwise(sorted(parts)):
+        if left.end > right.start:
+            raise ValueError("the ranges of two requests overlap")
 
 
 def _covering(parts: list[Part], protected: Iterable[Span]) -> list[Part]:
     """Widen and join parts until each protected span lies whole in one of them."""
     for span in protected:
-        touched = [at for at, part in enumerate(parts) if part.start < span.end and span.start < part.end]
-        touched = touched or [max(sum(part.end <= span.start for part in parts) - 1, 0)]
-        first, last = touched[0], touched[-1]
-        confidence = min(part.confidence for part in parts[first : last + 1])
-        parts[first : last + 1] = [
-            Part(min(parts[first].start, span.start), max(parts[last].end, span.end), confidence)
-        ]
+        touched = [at for at, part in enumerate(parts) if _overlap(part, span)]
+        if not touched:
+            earlier = [at for at, part in enumerate(parts) if part.end <= span.start]
+            touched = earlier[-1:] or [0]
+        joined = slice(touched[0], touched[-1] + 1)
+        start = min(parts[touched[0]].start, span.start)
+        end = max(parts[touched[-1]].end, span.end)
+        confidence = min(part.confidence for part in parts[joined])
+        parts[joined] = [Part(start, end, confidence)]
     return parts
 
 
-def copied_words(message: Message, copy: Copy) -> str:
-    if copy.turn is not None and not 0 <= copy.turn < len(message.context):
-        raise ValueError(f"the context has no turn {copy.turn}")
-    source = message.text if copy.turn is None else message.context[copy.turn]
-    start, end = checked_span(*copy.source, len(source))
-    return source[start:end]
-
-
-def _rewrite(query: Query, answer: Iterable[Edit | Copy]) -> None:
-    """Apply edits first, so that each copy can see the neighbours that it needs spaces from."""
-    steps = list(answer)
-    edits = [step for step in steps if not isinstance(step, Copy)]
-    edited = query.aligned.slice(0, len(query.text)).apply(edits)
-    copies, spaced = list[tuple[Copy, str]](), set[int]()
-    for copy in sorted((step for step in steps if isinstance(step, Copy)), key=lambda copy: copy.at):
-        at = copy.at + sum(
-            change.end - change.start - (change.original_end - change.original_start)
-            for change in edited.changes
-            if change.original_start < copy.at
-        )
-        words = copied_words(query.message, copy)
-        space = "" if words and east_asian_width(words[0]) == "W" else " "  # ideographs are written without spaces
-        before = space if at not in spaced and edited.text[:at][-1:].strip() else ""
-        after = space if edited.text[at : at + 1].isalnum() else ""
-        if after:
-            spaced.add(at)
-        elif any(earlier.at == copy.at for earlier, _ in copies):
-            before = space
-        copies.append((copy._replace(source=Span(*copy.source)), before + words + after))
-    query.aligned = query.rewritten = query.aligned.apply(edits, copies)
-
-
-def _checked(answer: Understanding, text: AlignedText) -> Understanding:
-    if not isinstance(answer, Understanding):
-        raise TypeError(f"expected an Understanding, got {type(answer).__name__}")
-    slots = [Slot(s.entity, *checked_span(s.start, s.end, len(text.text)), s.value, s.role) for s in answer.slots]
-    return Understanding(answer.intent and _intent(answer.intent), slots, list(map(_intent, answer.ranking)))
-
-
-def _intent(intent: Intent) -> Intent:
-    """A plain one, whatever types a model's library gave its name and confidence."""
-    name, confidence = str(intent.name), checked_confidence(intent.confidence)
-    is_plain = type(intent) is Intent and name is intent.name and confidence is intent.confidence
-    return intent if is_plain else Intent(name, confidence)
+def _overlap(part: Part, span: Span) -> bool:
+    return part.start < span.end and span.start < part.end
 
 
 def _understand(query: Query, answer: Understanding) -> None:
-    """Keep the answer, with its slots moved from the NLU's copy to the real query."""
-    intent, slots, ranking = _checked(answer, query.aligned)
+    """Move the slots from the NLU's copy to the real query. What a fallback leaves empty stays as it was."""
+    intent, slots, ranking = checked_understanding(answer, len(query.aligned.text))
     if query.aligned.changes:
-        slots = [Slot(s.entity, *query.aligned.to_original(s.start, s.end), s.value, s.role) for s in slots]
-    query.understanding = Understanding(intent, slots, ranking)
+        to_real = query.aligned.to_original
+        slots = [Slot(slot.entity, *to_real(slot.start, slot.end), slot.value, slot.role) for slot in slots]
+    earlier = query.understanding
+    query.understanding = Understanding(intent, slots or list(earlier.slots), ranking or list(earlier.ranking))
 
 
 def _amend(query: Query, answer: Understanding) -> None:
-    query.understanding = _checked(answer, query.aligned)
+    query.understanding = checked_understanding(answer, len(query.text))
 
 
-_EDITS, _UNDERSTANDING = "a list of Edits that do not overlap", "an Understanding"
+def _review(message: Message, answer: Iterable[Query]) -> None:
+    queries = list(answer)
+    if not all(isinstance(query, Query) and query.message is message for query in queries):
+        raise TypeError("expected queries of this message")
+    if not message.queries:
+        return  # a blank message has none
+    if not queries or not all(query.text.strip() for query in queries):
+        raise ValueError("a message needs a query, and a query needs words")
+    parts = [Part(query.start, query.end) for query in queries]
+    _check_apart(parts)
+    for span in message.protected:
+        if message.text[span.start : span.end].strip() and not any(_overlap(part, span) for part in parts):
+            raise ValueError("a protected span would be dropped")
+    message.queries = queries
+
+
+def _reply(message: Message, answer: Iterable[Reply]) -> None:
+    replies = list(answer)
+    for reply in replies:
+        if not isinstance(reply, Reply) or not isinstance(reply.messages, list):
+            raise TypeError(f"expected a Reply with a list of messages, got {type(reply).__name__}")
+        if not all(isinstance(said, dict) for said in reply.messages):
+            raise TypeError("each of a Reply's messages must be a dictionary")
+    message.replies = replies
+
+
+_EDITS = "a list of Edits that do not overlap"
 # For each hook, how its answer is applied and what that answer should be.
 _HOOKS: dict[str, tuple[Callable[[Any, Any], None], str]] = {
     "protect": (_protect, "a list of Spans"),
@@ -118,8 +134,10 @@ _HOOKS: dict[str, tuple[Callable[[Any, Any], None], str]] = {
     "split": (_split, "a list of Spans or Parts that do not overlap"),
     "rewrite": (_rewrite, "a list of Edits and Copies that do not overlap"),
     "prepare": (_prepare, _EDITS),
-    "understand": (_understand, _UNDERSTANDING),
-    "amend": (_amend, _UNDERSTANDING),
+    "understand": (_understand, "an Understanding"),
+    "amend": (_amend, "an Understanding"),
+    "review": (_review, "a list of Queries that do not overlap"),
+    "reply": (_reply, "a list of Replies"),
 }
 
 

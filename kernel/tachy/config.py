@@ -24,6 +24,17 @@ def _choices(annotation: Any) -> tuple[Any, ...]:
     return get_args(annotation) if get_origin(annotation) is Literal else ()
 
 
+def _chosen(given: Any, choices: tuple[Any, ...], setting: str) -> Any:
+    """A value or list of values, checked against the choices."""
+    if isinstance(given, str):
+        given = unicodedata.normalize("NFC", given)  # some keyboards type marks apart
+    values = given if isinstance(given, list | tuple) else [given]
+    for value in values:
+        if value not in choices:
+            raise unknown(setting, value, map(str, choices))
+    return given
+
+
 @dataclasses.dataclass(frozen=True)
 class Config:
     """`plugins` lists exactly the plugins to run, in order; None means all that are installed.
@@ -38,14 +49,16 @@ class Config:
     plugin_paths: Sequence[str | Path] = ()
 
     def __post_init__(self) -> None:
-        names, paths = self.plugins, self.plugin_paths
+        names = self.plugins
+        paths = self.plugin_paths
         if not isinstance(paths, list | tuple) or not all(isinstance(path, str | Path) for path in paths):
             raise ConfigError('`plugin_paths` must be a list of files or folders, such as plugin_paths = ["mine.py"]')
         if names is not None:
             if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
                 raise ConfigError('`plugins` must be a list of names, such as plugins = ["spelling", "split"]')
-            if repeated := [name for name in names if names.count(name) > 1]:
-                raise ConfigError(f"`plugins` names {repeated[0]!r} twice")
+            for name in names:
+                if names.count(name) > 1:
+                    raise ConfigError(f"`plugins` names {name!r} twice")
 
     @classmethod
     def read(cls, path: str | os.PathLike[str] | None) -> "Config":
@@ -60,12 +73,14 @@ class Config:
             raise ConfigError(f"{path} is not UTF-8; save it as UTF-8") from error
         except tomllib.TOMLDecodeError as error:
             raise ConfigError(f"{path} is not valid TOML: {error}") from error
-        names, paths = content.pop("plugins", None), content.pop("plugin_paths", ())
+        names = content.pop("plugins", None)
+        paths = content.pop("plugin_paths", ())
         return cls(names, content, Path(path).absolute().parent, paths)
 
     def with_settings(self, plugin: str, **values: Any) -> "Config":
         """A copy in which some of a plugin's settings are replaced."""
-        return dataclasses.replace(self, settings={**self.settings, plugin: {**self._table(plugin), **values}})
+        table = {**self._table(plugin), **values}
+        return dataclasses.replace(self, settings={**self.settings, plugin: table})
 
     def check_names(self, available: Sequence[str]) -> None:
         for name in self.plugins or ():
@@ -83,15 +98,15 @@ class Config:
             if key not in valid:
                 raise unknown(f"[{plugin}] setting", key, valid)
             choices = _choices(get_type_hints(schema)[key])
-            if choices and isinstance(table[key], str):
-                table[key] = unicodedata.normalize("NFC", table[key])  # some keyboards type marks apart
-            for value in table[key] if isinstance(table[key], list | tuple) else [table[key]]:
-                if choices and value not in choices:
-                    raise unknown(f"[{plugin}] {key}", value, map(str, choices))
+            if choices:
+                table[key] = _chosen(table[key], choices, f"[{plugin}] {key}")
+        if schema is None:
+            return None
         try:
-            return msgspec.convert(table, schema, dec_hook=self._path) if schema else None
+            return msgspec.convert(table, schema, dec_hook=self._path)
         except msgspec.ValidationError as error:
-            raise ConfigError(f"bad [{plugin}] setting: {str(error).replace('`$.', '`')}") from error
+            cause = str(error).replace("`$.", "`")  # msgspec writes a key as `$.key`
+            raise ConfigError(f"bad [{plugin}] setting: {cause}") from error
 
     def _table(self, plugin: str) -> Mapping[str, Any]:
         table = self.settings.get(plugin, {})

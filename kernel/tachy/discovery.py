@@ -8,15 +8,15 @@ from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tachy.config import Config
-from tachy.errors import ConfigError, TachyError
+from tachy.errors import ConfigError, PluginLoadError, TachyError
 from tachy.hookspecs import PROJECT
 from tachy.plugin import Plugin, starting
 
 
-class Source(NamedTuple):
+class Candidate(NamedTuple):
     """A plugin that has not been imported yet. `origin` is its distribution or its file."""
 
     origin: str
@@ -24,19 +24,24 @@ class Source(NamedTuple):
     fetch: Callable[[], object]
     is_installed: bool = False
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.origin == PROJECT
 
-def discover(config: Config, objects: Iterable[object] = ()) -> dict[str, list[Source]]:
-    """The sources under each name. An object takes the place of any other plugin with its name."""
-    found: dict[str, list[Source]] = {}
+
+def discover(config: Config, objects: Iterable[object] = ()) -> dict[str, list[Candidate]]:
+    """The candidates under each name. An object takes the place of any other plugin with its name."""
+    found: dict[str, list[Candidate]] = {}
     for entry in entry_points(group=PROJECT):
-        origin, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.value, None)
-        found.setdefault(entry.name, []).append(Source(origin, version, entry.load, is_installed=True))
+        origin = entry.dist.name if entry.dist else entry.value
+        version = entry.dist.version if entry.dist else None
+        found.setdefault(entry.name, []).append(Candidate(origin, version, entry.load, is_installed=True))
     for path in dict.fromkeys(_files(config)):
-        found.setdefault(path.stem, []).append(Source(str(path), None, partial(_import, path)))
-    given: dict[str, list[Source]] = {}
+        found.setdefault(path.stem, []).append(Candidate(str(path), None, partial(_import, path)))
+    given: dict[str, list[Candidate]] = {}
     for target in objects:
-        source = Source(f"the given {type(target).__name__}", None, partial(lambda same: same, target))
-        given.setdefault(name_of(target), []).append(source)
+        candidate = Candidate(f"the given {type(target).__name__}", None, partial(_itself, target))
+        given.setdefault(name_of(target), []).append(candidate)
     return dict(sorted((found | given).items()))
 
 
@@ -45,12 +50,36 @@ def name_of(target: object) -> str:
     return name if isinstance(name, str) else getattr(target, "__name__", type(target).__name__)
 
 
-def load(name: str, sources: list[Source]) -> Plugin:
+def load(name: str, candidates: list[Candidate]) -> Plugin:
     with starting(name):
-        if len(sources) > 1:
-            origins = " and ".join(sorted(source.origin for source in sources))
+        if len(candidates) > 1:
+            origins = " and ".join(sorted(candidate.origin for candidate in candidates))
             raise TachyError(f"its name is taken by both {origins}; remove or rename one")
-        return Plugin(name, sources[0].fetch())
+        (candidate,) = candidates
+        return Plugin(name, candidate.fetch(), is_built_in=candidate.is_built_in)
+
+
+def contributions(hook: str, config: Config) -> tuple[list[Any], list[PluginLoadError]]:
+    """All that the plugins give for a hook that needs no `setup`, and why some plugins gave nothing.
+
+    tachy's own come first, so that no plugin takes a built-in name.
+    """
+    found = discover(config)
+    given: list[Any] = []
+    broken = []
+    for name in sorted(found, key=lambda name: not found[name][0].is_built_in):
+        try:
+            plugin = load(name, found[name])
+            if hook in plugin.hooks:
+                with starting(name):
+                    given += plugin.call(hook) or ()
+        except PluginLoadError as error:
+            broken.append(error)
+    return given, broken
+
+
+def _itself(target: object) -> object:
+    return target
 
 
 def _files(config: Config) -> Iterator[Path]:
@@ -71,6 +100,7 @@ def _import(path: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
     assert spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module
     spec.loader.exec_module(module)
     return module

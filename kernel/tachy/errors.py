@@ -21,6 +21,18 @@ class MessageTooLongError(TachyError, ValueError):
     """A message is past the length limit."""
 
 
+class UsageError(TachyError, ValueError):
+    """A call was given a value that cannot work, such as a range outside its text."""
+
+
+class WrongTypeError(TachyError, TypeError):
+    """A call was given the wrong kind of thing, such as bytes for a message."""
+
+
+class TimeLimitError(TachyError):
+    """A hook did not answer within its plugin's time limit."""
+
+
 def describe(error: BaseException) -> str:
     """One line that names the cause."""
     return str(error) if isinstance(error, TachyError) else f"{type(error).__name__}: {error}"

@@ -2,7 +2,8 @@
 
 An implementation names only the arguments that it needs. One that asks for `message` or `query`
 is called for each. One that asks for `messages` or `queries` is called for a batch, and returns a
-list with one answer for each. Returning None changes nothing.
+list with one answer for each. Returning None changes nothing. A hook may be `async def`,
+except for `commands` and `file_formats`.
 """
 
 from collections.abc import Iterable
@@ -11,6 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import pluggy
 
 from tachy.message import Message, Query
+from tachy.nlu import Nlu
+from tachy.results import Reply, Result
+from tachy.session import Session
 from tachy.values import Copy, Edit, Part, Span, Understanding
 
 if TYPE_CHECKING:
@@ -20,8 +24,11 @@ API_VERSION = 1  # rises only when a change would break existing plugins
 PROJECT = "tachy"  # pluggy's project name, and the entry-point group
 Stage = Literal["protect", "normalize", "correct", "split", "rewrite", "understand"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
-# The hooks that each stage runs.
-HOOKS = {stage: (stage,) for stage in STAGES} | {"understand": ("prepare", "understand", "amend")}
+CLEANING: tuple[Stage, ...] = ("protect", "normalize", "correct")  # the stages that need no queries
+# The hooks that see a message, in running order.
+MESSAGE_HOOKS = (*CLEANING, "split", "rewrite", "prepare", "understand", "amend", "review", "reply")
+# The hooks that are called without `setup`, and so without a pipeline.
+STATIC_HOOKS = ("commands", "file_formats")
 
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
@@ -70,6 +77,28 @@ def understand(query: Query, queries: list[Query], settings: Any) -> Understandi
 @hookspec
 def amend(query: Query, queries: list[Query], settings: Any) -> Understanding | None:
     """Replace `query.understanding`, whose slots now refer to the real query."""
+
+
+@hookspec
+def review(message: Message, messages: list[Message], nlu: Nlu, settings: Any) -> Iterable[Query] | None:
+    """Give the queries that the message should have: some of `message.queries`, and new ones made from them."""
+
+
+@hookspec
+def reply(
+    replies: list[Reply], message: Message, result: Result, session: Session | None, settings: Any
+) -> Iterable[Reply] | None:
+    """Change what the bot answered, before the customer sees it."""
+
+
+@hookspec
+def teardown(settings: Any) -> None:
+    """Release what `setup` took, when the pipeline is closed or the program ends."""
+
+
+@hookspec
+def file_formats() -> Iterable[Any] | None:
+    """Add formats, each a `tachy_toolkit.files.FileFormat`, to the commands that read files."""
 
 
 @hookspec

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 
 from tachy.config import Config
-from tachy.discovery import Source, discover, load, name_of
+from tachy.discovery import Candidate, discover, load, name_of
 from tachy.errors import ConfigError, PluginLoadError
 from tachy.plugin import Plugin
 
@@ -13,24 +13,28 @@ from tachy.plugin import Plugin
 def load_enabled(config: Config, objects: Iterable[object] = ()) -> list[Plugin]:
     """The enabled plugins in running order, with their settings checked but not yet set up."""
     objects = list(objects)
-    sources = discover(config, objects)
-    config.check_names(list(sources))
+    candidates = discover(config, objects)
+    config.check_names(list(candidates))
     if config.plugins is None:
-        plugins = _in_order(_chosen(config, sources))
+        plugins = _in_order(_chosen(config, candidates))
     else:
         for name in map(name_of, objects):
             if name not in config.plugins:
                 raise ConfigError(f"plugin {name!r} was given, but the configuration's `plugins` does not list it")
-        plugins = [load(name, sources[name]) for name in config.plugins]
+        plugins = [load(name, candidates[name]) for name in config.plugins]
     for plugin in plugins:
         plugin.settings = config.settings_for(plugin.name, plugin.schema)
     return plugins
 
 
-def _chosen(config: Config, sources: dict[str, list[Source]]) -> list[Plugin]:
+def _chosen(config: Config, candidates: dict[str, list[Candidate]]) -> list[Plugin]:
     """Every plugin, but for installed opt-in ones that have no table, and those that another replaces."""
-    plugins = [load(name, found) for name, found in sources.items()]
-    plugins = [p for p in plugins if not p.opt_in or p.name in config.settings or not sources[p.name][0].is_installed]
+    plugins = []
+    for name, found in candidates.items():
+        plugin = load(name, found)
+        is_asked_for = name in config.settings or not found[0].is_installed
+        if is_asked_for or not plugin.opt_in:
+            plugins.append(plugin)
     replaced = {name for plugin in plugins for name in plugin.replaces if name != plugin.name}
     return [plugin for plugin in plugins if plugin.name not in replaced]
 
@@ -39,12 +43,15 @@ def _in_order(plugins: list[Plugin]) -> list[Plugin]:
     """`before` and `after` bind; then come priority and name. A replacement answers to the replaced name too."""
     by_name = {plugin.name: plugin for plugin in plugins}
     known = {name: plugin.name for plugin in plugins for name in (*plugin.replaces, plugin.name)}
+
+    def others(plugin: Plugin, names: Iterable[str]) -> list[str]:
+        return [known[name] for name in names if name in known and known[name] != plugin.name]
+
     graph = TopologicalSorter[str]()
     for plugin in plugins:
-        graph.add(plugin.name, *(known[name] for name in plugin.after if known.get(name, plugin.name) != plugin.name))
-        for name in plugin.before:
-            if known.get(name, plugin.name) != plugin.name:
-                graph.add(known[name], plugin.name)
+        graph.add(plugin.name, *others(plugin, plugin.after))
+        for later in others(plugin, plugin.before):
+            graph.add(later, plugin.name)
     try:
         graph.prepare()
     except CycleError as error:
@@ -56,6 +63,7 @@ def _in_order(plugins: list[Plugin]) -> list[Plugin]:
     while graph.is_active():
         for name in graph.get_ready():
             heapq.heappush(ready, (by_name[name].priority, name))
-        ordered.append(by_name[heapq.heappop(ready)[1]])
-        graph.done(ordered[-1].name)
+        _, name = heapq.heappop(ready)
+        ordered.append(by_name[name])
+        graph.done(name)
     return ordered

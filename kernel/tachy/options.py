@@ -10,10 +10,13 @@ import click
 
 from tachy.config import Config
 
-__all__ = ["config_options", "setting_option"]
+__all__ = ["config_options", "current_config", "setting_option"]
 
 Command = Callable[..., Any]
-_FILE, _FOLDERS, _SETTINGS = "tachy.config", "tachy.plugins_dir", "tachy.settings"
+# Keys of click's `context.meta`.
+_FILE = "tachy.config"
+_FOLDERS = "tachy.plugins_dir"
+_SETTINGS = "tachy.settings"
 
 
 def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
@@ -34,6 +37,7 @@ def remembered_options(command: Command) -> Command:
 
 
 def current_config(context: click.Context) -> Config:
+    """The configuration that the command line asks for."""
     config = Config.read(context.meta.get(_FILE))
     config = dataclasses.replace(config, plugin_paths=[*config.plugin_paths, *context.meta.get(_FOLDERS, ())])
     for flag, plugin, key, value in context.meta.get(_SETTINGS, ()):

@@ -1,62 +1,107 @@
 """Turn a processed message into its Result, with every offset mapped back to the original."""
 
-from tachy.answers import copied_words
+from tachy.changes import Change
+from tachy.copying import copied_words
+from tachy.errors import UsageError
+from tachy.hookspecs import PROJECT
 from tachy.message import Message, Query
-from tachy.results import Correction, Entity, ParsedQuery, Recovered, Result
+from tachy.results import Correction, Entity, Failure, ParsedQuery, Recovered, Result
+from tachy.session import Checkpoint
 from tachy.values import Copy, Slot
 
+Place = tuple[int, int] | tuple[None, None]  # a range of the original message, or nowhere in it
+_NOWHERE = (None, None)
 
-def report(message: Message, *, trace: bool) -> Result:
-    original, text = message.original, message.text
-    corrections = [
-        Correction(first, last, original[first:last], text[start:end], kind, confidence)
-        for start, end, first, last, kind, confidence, _ in message.aligned.changes
-        if original[first:last] != text[start:end]
-    ]
-    queries = [_query(query) for query in message.queries]
+
+def report(message: Message) -> Result:
+    original = message.original
+    text = message.aligned.text
+    corrections = []
+    for start, end, original_start, original_end, kind, confidence, _ in message.aligned.changes:
+        typed = original[original_start:original_end]
+        meant = text[start:end]
+        if typed != meant:
+            corrections.append(Correction(original_start, original_end, typed, meant, kind, confidence))
+    queries = [_parsed(query) for query in message.queries]
+    timings = message.trace.timings if message.trace else None
+    refused = message.trace.refused if message.trace else None
     return Result(
-        original, text, corrections, queries, message.failures, message.data, message.timings if trace else None
+        original, text, corrections, queries, message.failures, message.data, timings, refused, message.top_level
     )
 
 
-def _query(query: Query) -> ParsedQuery:
+def _parsed(query: Query) -> ParsedQuery:
     message = query.message
     intent, slots, ranking = query.understanding
-    recovered = [
-        Recovered(copied_words(message, copy), *_source(message, copy, *copy.source), copy.turn, change.confidence)
-        for change in query.rewritten.changes
-        if (copy := change.copy)
-    ]
+    confidence = query.confidence
+    recovered = []
+    for change in query.real.changes:
+        if change.copy:
+            recovered.append(_recovered(message, change.copy, change.confidence))
+            confidence = min(confidence, change.confidence)
     start, end = message.aligned.to_original(query.start, query.end)
-    confidence = min([query.confidence, *(copy.confidence for copy in recovered)])
     entities = [_entity(query, slot) for slot in slots]
-    return ParsedQuery(query.rewritten.text, start, end, confidence, intent, ranking, entities, recovered, query.data)
+    entities += query.inherited
+    return ParsedQuery(query.real.text, start, end, confidence, intent, ranking, entities, recovered, query.data)
 
 
-def _source(message: Message, copy: Copy, start: int, end: int) -> tuple[int | None, int | None]:
-    return message.aligned.to_original(start, end) if copy.turn is None else (None, None)
+def _recovered(message: Message, copy: Copy, confidence: float) -> Recovered:
+    words = copied_words(copy, message.text, message.context)
+    start, end = _antecedent(message, copy, 0, len(words))
+    return Recovered(words, start, end, copy.turn, confidence)
+
+
+def _antecedent(message: Message, copy: Copy, start: int, end: int) -> Place:
+    """Where a range of a copy's words was taken from."""
+    if copy.turn is not None or isinstance(copy.source, str):
+        return _NOWHERE
+    source_start, _ = copy.source
+    return message.aligned.to_original(source_start + start, source_start + end)
 
 
 def _entity(query: Query, slot: Slot) -> Entity:
-    text = query.rewritten.text[slot.start : slot.end]
+    text = query.real.text[slot.start : slot.end]
     value = text if slot.value is None else slot.value
-    return Entity(slot.entity, value, *place(query, slot.start, slot.end), text, slot.role)
+    (start, end), is_inferred = place(query, slot.start, slot.end)
+    return Entity(slot.entity, value, start, end, is_inferred, text, slot.role)
 
 
-def place(query: Query, first: int, last: int) -> tuple[int | None, int | None, bool]:
+def place(query: Query, start: int, end: int) -> tuple[Place, bool]:
     """Where a range of a query stands in the message, and whether any of it was copied in.
 
     It points at the query's own words if it has any, else at the antecedent.
     """
-    message, rewritten = query.message, query.rewritten
-    touched = [(c, c.copy) for c in rewritten.changes if c.copy and c.start < last and first < c.end]
-    start, end = rewritten.to_original(first, last)
-    if not touched or rewritten.original[start:end].strip():
-        return *message.aligned.to_original(query.start + start, query.start + end), bool(touched)
-    change, copy = touched[0]
-    start, end = copy.source
-    # Narrow it to the range's part of the copy, unless a later plugin has reworded that.
-    found = rewritten.text.find(copied_words(message, copy), change.start, change.end)
-    if found >= 0:
-        start, end = (min(max(start + offset - found, start), end) for offset in (first, last))
-    return *_source(message, copy, start, end), True
+    copied = [change for change in query.real.changes if change.copy and change.start < end and start < change.end]
+    own_start, own_end = query.real.to_original(start, end)
+    if copied and not query.real.original[own_start:own_end].strip():
+        return _place_in_copy(query, copied[0], start, end), True
+    return query.message.aligned.to_original(query.start + own_start, query.start + own_end), bool(copied)
+
+
+def _place_in_copy(query: Query, change: Change, start: int, end: int) -> Place:
+    """The range's part of the antecedent, or all of that if a later plugin has reworded the copy."""
+    assert change.copy
+    message = query.message
+    words = copied_words(change.copy, message.text, message.context)
+    words_start = query.real.text.find(words, change.start, change.end)
+    if words_start < 0:
+        return _antecedent(message, change.copy, 0, len(words))
+    first = min(max(start - words_start, 0), len(words))
+    last = min(max(end - words_start, 0), len(words))
+    return _antecedent(message, change.copy, first, last)
+
+
+def conclude(message: Message, checkpoint: Checkpoint | None, *, is_turn: bool) -> None:
+    """Keep what the message did to its session. If a required plugin failed, undo that and raise."""
+    if message.refusal:
+        if checkpoint:
+            checkpoint.restore()
+        raise message.refusal
+    if checkpoint is None:
+        return
+    if is_turn:
+        checkpoint.session.add_turn(message.text)
+    try:
+        checkpoint.settle()
+    except UsageError as error:
+        message.failures.append(Failure(PROJECT, "session", str(error)))

@@ -1,7 +1,7 @@
 """What the pipeline returns. Offsets count code points in the original message, end exclusive."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tachy.values import Intent
@@ -57,6 +57,16 @@ class Timing(NamedTuple):
     milliseconds: float
 
 
+class RefusedEdit(NamedTuple):
+    """An edit that was not made, because `text` is protected. `replacement` is None if it was never worked out."""
+
+    plugin: str
+    hook: str
+    text: str
+    replacement: str | None
+    was_skipped: bool  # `replace` left it out, so the hook never returned it
+
+
 @dataclass(frozen=True, slots=True)
 class ParsedQuery:
     """One self-contained request, and the range of the message that it was cut from."""
@@ -72,7 +82,7 @@ class ParsedQuery:
     data: dict[str, Any]  # what plugins attached
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {
+        fields: dict[str, Any] = {
             "text": self.text,
             "start": self.start,
             "end": self.end,
@@ -82,7 +92,9 @@ class ParsedQuery:
             "entities": [entity._asdict() for entity in self.entities],
             "recovered": [copy._asdict() for copy in self.recovered],
         }
-        return fields | {"data": self.data} if self.data else fields
+        if self.data:
+            fields["data"] = self.data
+        return fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +108,8 @@ class Result:
     errors: list[Failure]
     data: dict[str, Any]  # what plugins attached
     trace: list[Timing] | None = None
+    refused: list[RefusedEdit] | None = None  # like `trace`, only when it was asked for
+    top_level: dict[str, Any] = field(default_factory=dict)  # plugins' own keys for `to_dict`
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values."""
@@ -108,4 +122,17 @@ class Result:
         }
         if self.data:
             fields["data"] = self.data
-        return fields if self.trace is None else fields | {"trace": [timing._asdict() for timing in self.trace]}
+        if self.trace is not None:
+            fields["trace"] = [timing._asdict() for timing in self.trace]
+        if self.refused:
+            fields["refused"] = [edit._asdict() for edit in self.refused]
+        for key, value in self.top_level.items():
+            fields.setdefault(key, value)
+        return fields
+
+
+class Reply(NamedTuple):
+    """What the bot answered to one query. `query` is None for messages that tachy or a plugin added."""
+
+    query: ParsedQuery | None
+    messages: list[dict[str, Any]]

@@ -29,14 +29,21 @@ class Edit(NamedTuple):
     confidence: float = 1.0
 
 
+class Overwrite(Edit):
+    """An Edit that is made even in a protected span. The span stays protected, with its new text."""
+
+    __slots__ = ()
+
+
 class Copy(NamedTuple):
     """Insert words from elsewhere into a query, parted from their neighbours by spaces.
 
     `source` is a range of `message.text`, or of `message.context[turn]` when `turn` is given.
+    It can also be the words themselves, such as a value that a plugin kept in the session.
     """
 
     at: int
-    source: Span
+    source: Span | str
     turn: int | None = None
     confidence: float = 1.0
 

@@ -26,15 +26,26 @@ def wrap(nlu: Callable[[str], Any], pipeline: Pipeline | None = None) -> Any:
 
     The function is given each query as the `prepare` hooks leave it, so masking and segmentation apply.
     """
-    prepared = (pipeline or Pipeline(nlu=False)).prepare
+    running = pipeline or Pipeline(nlu=False)
+
+    def queries_in(text: str, context: Sequence[str] | None) -> list[str]:
+        prepared = running.prepare(text, context)
+        prepared.finish()
+        return prepared.texts
 
     @functools.wraps(nlu, assigned=("__name__", "__doc__"), updated=())
     def each(text: str, context: Sequence[str] | None = None) -> list[Any]:
-        return [nlu(query) for query in prepared(text, context).texts]
+        return [nlu(query) for query in queries_in(text, context)]
 
     @functools.wraps(nlu, assigned=("__name__", "__doc__"), updated=())
     async def each_async(text: str, context: Sequence[str] | None = None) -> list[Any]:
-        return [await nlu(query) for query in prepared(text, context).texts]
+        import asyncio
+
+        if running.may_wait:
+            queries = await asyncio.to_thread(queries_in, text, context)
+        else:
+            queries = queries_in(text, context)
+        return [await nlu(query) for query in queries]
 
     is_async = inspect.iscoroutinefunction(nlu) or inspect.iscoroutinefunction(type(nlu).__call__)
     wrapped = each_async if is_async else each

@@ -2,7 +2,7 @@
 
 from click import style
 
-from tachy import ParsedQuery, Result
+from tachy import Correction, Entity, ParsedQuery, Result
 from tachy_toolkit.terminal import printable
 
 
@@ -11,35 +11,61 @@ def split_lines(result: Result) -> list[str]:
 
 
 def parse_lines(result: Result) -> list[str]:
-    lines = [style(printable(result.corrected), bold=True)] if result.corrected.strip() else []
-    changes = [(printable(fix.original), printable(fix.replacement), fix) for fix in result.corrections]
-    before, after = (max((len(change[side]) for change in changes), default=0) for side in (0, 1))
-    for typed, meant, fix in changes:
-        note = style(f"{fix.kind} {fix.confidence:.2f}", dim=True)
-        lines.append(f"  {style(typed.ljust(before), fg='red')} → {style(meant.ljust(after), fg='green')}  {note}")
+    lines = []
+    if result.corrected.strip():
+        lines.append(style(printable(result.corrected), bold=True))
+    lines += _correction_lines(result.corrections)
     for number, query in enumerate(result.queries, 1):
         lines += ["", *_query_lines(number, query)]
-    return lines if result.queries else [*lines, style("(no request)", dim=True)]
-
-
-def _query_lines(number: int, query: ParsedQuery) -> list[str]:
-    intent = style("none", dim=True)
-    if query.intent:
-        intent = f"{style(printable(query.intent.name), fg='cyan')} {style(f'{query.intent.confidence:.2f}', dim=True)}"
-    lines = [f"{number}. {style(printable(query.text), bold=True)}", f"   intent: {intent}"]
-    for entity in query.entities:
-        note = style(" (recovered)", dim=True) if entity.inferred else ""
-        name = printable(f"{entity.entity} ({entity.role})" if entity.role else entity.entity)
-        value = entity.text if entity.value == entity.text else f"{entity.text} → {entity.value}"
-        lines.append(f"   {name}: {style(printable(value), fg='yellow')}{note}")
-    for near in query.data.get("examples", ()):
-        lines.append(style(printable(f"   like: {near['text']} ({near['intent']} {near['similarity']:.2f})"), dim=True))
+    if not result.queries:
+        lines.append(_dim("(no request)"))
     return lines
 
 
 def trace_lines(result: Result) -> list[str]:
+    """How long each hook took, and each edit that a protected span stopped."""
     if not result.trace:
         return []
     width = max(len(timing.plugin) for timing in result.trace)
-    rows = [f"{plugin:{width}}  {hook:10} {milliseconds:8.3f} ms" for plugin, hook, milliseconds in result.trace]
-    return ["", *(style(row, dim=True) for row in rows)]
+    lines = [""]
+    for plugin, hook, milliseconds in result.trace:
+        lines.append(_dim(f"{plugin:{width}}  {hook:10} {milliseconds:8.3f} ms"))
+    for edit in result.refused or ():
+        change = edit.text if edit.replacement is None else f"{edit.text} → {edit.replacement}"
+        line = f"{edit.plugin:{width}}  {edit.hook:10} refused, as the text is protected: {printable(change)}"
+        lines.append(style(line, fg="red"))
+    return lines
+
+
+def _correction_lines(corrections: list[Correction]) -> list[str]:
+    typed_width = max((len(printable(fix.original)) for fix in corrections), default=0)
+    meant_width = max((len(printable(fix.replacement)) for fix in corrections), default=0)
+    lines = []
+    for fix in corrections:
+        typed = style(printable(fix.original).ljust(typed_width), fg="red")
+        meant = style(printable(fix.replacement).ljust(meant_width), fg="green")
+        note = _dim(f"{fix.kind} {fix.confidence:.2f}")
+        lines.append(f"  {typed} → {meant}  {note}")
+    return lines
+
+
+def _query_lines(number: int, query: ParsedQuery) -> list[str]:
+    intent = _dim("none")
+    if query.intent:
+        intent = style(printable(query.intent.name), fg="cyan") + " " + _dim(f"{query.intent.confidence:.2f}")
+    lines = [f"{number}. {style(printable(query.text), bold=True)}", f"   intent: {intent}"]
+    lines += map(_entity_line, query.entities)
+    for example in query.data.get("examples", ()):
+        lines.append(_dim(printable(f"   like: {example['text']} ({example['intent']} {example['similarity']:.2f})")))
+    return lines
+
+
+def _entity_line(entity: Entity) -> str:
+    name = f"{entity.entity} ({entity.role})" if entity.role else entity.entity
+    value = entity.text if entity.value == entity.text else f"{entity.text} → {entity.value}"
+    note = _dim(" (recovered)") if entity.inferred else ""
+    return f"   {printable(name)}: {style(printable(value), fg='yellow')}{note}"
+
+
+def _dim(text: str) -> str:
+    return style(text, dim=True)

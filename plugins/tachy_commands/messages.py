@@ -1,16 +1,15 @@
 """`tachy parse` and `tachy split`: a message from the command line, or the texts in files or standard input."""
 
-import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tachy import Config, Failure, Pipeline, Result, Stage
 from tachy.options import config_options, setting_option
-from tachy_commands.display import parse_lines, split_lines, trace_lines
+from tachy_commands.display import parse_lines, split_lines
+from tachy_commands.printing import Printer, Printout
 from tachy_toolkit.files import STANDARD, Layout, NotRasaError, open_document
 from tachy_toolkit.options import (
     INPUT,
@@ -23,7 +22,10 @@ from tachy_toolkit.options import (
     upstream_option,
     vocabulary_option,
 )
-from tachy_toolkit.terminal import BAD_RECORDS, show, warn
+from tachy_toolkit.terminal import BAD_RECORDS, warn
+
+if TYPE_CHECKING:
+    from tachy_toolkit.engine import Engine
 
 
 def _is_text(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
@@ -41,7 +43,7 @@ def _message_options(command: Command) -> Command:
         click.option(
             "--context", multiple=True, metavar="TEXT", callback=_is_text, help="An earlier message, oldest first."
         ),
-        click.option("--trace", is_flag=True, help="Show the time that each plugin took."),
+        click.option("--trace", is_flag=True, help="Show each plugin's time, and edits that were refused."),
         click.option(
             "-i", "--input", "inputs", multiple=True, type=INPUT, help="Read a file or folder, as `clean` does."
         ),
@@ -73,28 +75,6 @@ def split(**request: Any) -> None:
     _answer("rewrite", split_lines, **request)
 
 
-@dataclass(frozen=True)
-class _Printer:
-    """Turns texts into what is printed for each, and its errors. It may run in another process."""
-
-    describe: Callable[[Result], list[str]] | None
-    context: tuple[str, ...]
-    trace: bool
-
-    def __call__(self, pipeline: Pipeline, texts: list[str]) -> list[tuple[str, list[str]]]:
-        return list(map(self.render, pipeline.pipe(texts, context=self.context, trace=self.trace)))
-
-    def render(self, result: Result) -> tuple[str, list[str]]:
-        errors = [f"{plugin} ({hook}): {message}" for plugin, hook, message in result.errors]
-        if self.describe:
-            return "".join(f"{line}\n" for line in self.describe(result) + trace_lines(result)), errors
-        return _as_json(result.to_dict()), errors
-
-
-def _as_json(value: dict[str, Any]) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str) + "\n"
-
-
 def _answer(
     until: Stage,
     describe: Callable[[Result], list[str]],
@@ -110,44 +90,47 @@ def _answer(
 ) -> None:
     if text is not None and (inputs or layout.columns):
         raise click.UsageError("give either TEXT, or --input and --column")
-    printer, failed = _Printer(None if as_json else describe, context, trace), False
+    printer = Printer(None if as_json else describe, context, trace)
     if text is None:
-        answers = _from_files(inputs or (STANDARD,), layout, printer, config, until, jobs)
+        printouts = _from_files(inputs or (STANDARD,), layout, printer, config, until, jobs)
     else:
-        answers = iter([printer.render(Pipeline(config, until=until).parse(text, context, trace=trace))])
-    for number, (output, errors) in enumerate(answers):
-        for error in errors:
-            failed = True
+        with Pipeline(config, until=until) as pipeline:
+            printouts = iter([printer.render(pipeline.parse(text, context, trace=trace))])
+    has_failed = False
+    for number, printout in enumerate(printouts):
+        for error in printout.errors:
+            has_failed = True
             warn(f"Error: {error}")
-        if as_json:
-            click.echo(output.encode(errors="backslashreplace"), nl=False)
-        else:
-            show("\n" * bool(number) + output)
-    if failed:
+        printout.print(is_first=number == 0)
+    if has_failed:
         raise SystemExit(BAD_RECORDS)
 
 
 def _from_files(
-    inputs: tuple[Path, ...], layout: Layout, printer: _Printer, config: Config, until: Stage, jobs: int | None
-) -> Iterator[tuple[str, list[str]]]:
-    """A bad record gives a result too, with its reason in `errors`. JSON from a file says where it came from."""
+    inputs: tuple[Path, ...], layout: Layout, printer: Printer, config: Config, until: Stage, jobs: int | None
+) -> Iterator[Printout]:
     from tachy_toolkit.engine import Engine
 
     files = [file for path in inputs for file in files_in(path)]
-    with Engine(config, until, jobs, sum(file.stat().st_size for file in files if file != STANDARD)) as engine:
+    size = sum(file.stat().st_size for file in files if file != STANDARD)
+    with Engine(config, until, jobs, size) as engine:
         for file in files:
             try:
-                with open_document(file, layout) as document:
-                    name = document.source.name
-                    for record, answers in engine.run(document, printer):
-                        if record.problem:
-                            answers = [
-                                printer.render(Result("", "", [], [], [Failure("tachy", "read", record.problem)], {}))
-                            ]
-                        for output, errors in answers:
-                            if not printer.describe and file != STANDARD:
-                                output = f"{output[:-2]}, {_as_json({'file': name, 'line': record.line})[1:]}"
-                            yield output, [f"{name}:{record.line}: {error}" for error in errors]
+                yield from _from_file(file, layout, printer, engine)
             except NotRasaError:
-                if file in inputs:
+                if file in inputs:  # other YAML that was only found in a folder is passed over
                     raise
+
+
+def _from_file(file: Path, layout: Layout, printer: Printer, engine: "Engine") -> Iterator[Printout]:
+    """A bad record gives a result too, with its reason in `errors`. JSON from a file says where it came from."""
+    with open_document(file, layout) as document:
+        name = document.source.name
+        for record, printouts in engine.run(document, printer):
+            if record.problem:
+                unread = Result("", "", [], [], [Failure("tachy", "read", record.problem)], {})
+                printouts = [printer.render(unread)]
+            for content, errors in printouts:
+                if isinstance(content, dict) and file != STANDARD:
+                    content |= {"file": name, "line": record.line}
+                yield Printout(content, [f"{name}:{record.line}: {error}" for error in errors])

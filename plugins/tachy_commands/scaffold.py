@@ -12,19 +12,22 @@ import click
 from tachy import API_VERSION, STAGES
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*")
+_LONGEST_NAME = 60
+_HOOKS = [*STAGES, "prepare", "amend", "review"]
 
 
 @click.command("new-plugin", short_help="Create a plugin project.")
 @click.argument("name")
-@click.option("--stage", type=click.Choice([*STAGES, "prepare", "amend"]), default="correct", show_default=True)
+@click.option("--stage", type=click.Choice(_HOOKS), default="correct", show_default=True)
 def new_plugin(name: str, stage: str) -> None:
     """Create ./tachy-NAME/, a plugin that is ready to install and test."""
     from importlib.util import find_spec
 
     name = name.lower().removeprefix("tachy-")
-    if not _NAME.fullmatch(name) or len(name) > 60:
+    if not _NAME.fullmatch(name) or len(name) > _LONGEST_NAME:
         raise click.BadParameter("use letters, digits and hyphens, starting with a letter", param_hint="NAME")
-    folder, module = Path(f"tachy-{name}"), f"tachy_{name.replace('-', '_')}"
+    folder = Path(f"tachy-{name}")
+    module = f"tachy_{name.replace('-', '_')}"
     if name in {"plugins", "plugin_paths", *entry_points(group="tachy").names} or find_spec(module):
         raise click.ClickException(f"the name {name!r} is taken; choose another")
     templates = tomllib.loads(files(__package__).joinpath("scaffold.toml").read_text(encoding="utf-8"))
@@ -32,7 +35,8 @@ def new_plugin(name: str, stage: str) -> None:
     try:
         folder.mkdir()
         for file, content in templates["files"].items():
-            (folder / Template(file).substitute(values)).write_text(Template(content).substitute(values), "utf-8")
+            path = folder / Template(file).substitute(values)
+            path.write_text(Template(content).substitute(values), encoding="utf-8")
     except FileExistsError as error:
         raise click.ClickException(f"{folder} exists already") from error
     except OSError as error:

@@ -17,11 +17,11 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
 from tachy import TachyError
+from tachy_proxy.deployment import Deployment
 from tachy_proxy.http import HttpError, error_response, json_response
 from tachy_proxy.loops import LoopCheck
 from tachy_proxy.parsing import model_parse, own_parse
 from tachy_proxy.passthrough import pass_request, pass_socket
-from tachy_proxy.server import Deployment
 from tachy_proxy.state import State
 from tachy_proxy.tracker import read_tracker
 from tachy_proxy.webhook import PATH, webhook

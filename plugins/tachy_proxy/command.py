@@ -8,6 +8,7 @@ import click
 
 from tachy import Config
 from tachy.options import config_options
+from tachy_proxy.deployment import Deployment
 from tachy_proxy.settings import ServeSettings
 from tachy_toolkit.options import nlu_option, vocabulary_option
 from tachy_upstream import UpstreamSettings
@@ -26,7 +27,7 @@ from tachy_upstream import UpstreamSettings
 @config_options
 def serve(config: Config, upstream: str | None, **overrides: Any) -> None:
     """Give a deployed NLU spelling repair and several intents, as a proxy in front of it."""
-    from tachy_proxy.server import Deployment, run
+    from tachy_proxy.server import run
 
     overrides["shadow_log"] = overrides["shadow_log"] and overrides["shadow_log"].absolute()
     config = config.with_settings("serve", **{key: value for key, value in overrides.items() if value is not None})
@@ -41,7 +42,7 @@ def serve(config: Config, upstream: str | None, **overrides: Any) -> None:
     has_webhook = target and target.preset == "rasa" and settings.webhook
     if settings.workers > 1 and not settings.redis and (has_webhook or settings.context_turns):
         raise click.UsageError(
-            "several workers must share each sender's lock and context; give --redis URL, "
+            "several workers must share each sender's lock and session; give --redis URL, "
             "or set `webhook = false` and `context_turns = 0` under [serve]"
         )
     run(Deployment(config, settings, target))

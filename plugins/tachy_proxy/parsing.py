@@ -1,21 +1,23 @@
 """The routes that understand a message and change nothing: /model/parse and /v1/parse."""
 
 import asyncio
-from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tachy import MAX_PARSE_LENGTH, Prepared, Result
+from tachy import MAX_PARSE_LENGTH, Prepared, Result, Session
+from tachy_models.words import is_payload
+from tachy_proxy.asking import UpstreamNlu
 from tachy_proxy.http import OF_BODY, HttpError, decode_body, json_response, read_body, relayed_headers, with_headers
 from tachy_proxy.rasa_reply import payload_reply, rasa_reply
 from tachy_proxy.state import State
-from tachy_upstream import UpstreamError
-from tachy_upstream.client import Answer, Caller
+from tachy_upstream.client import Caller, Pairs
 
-MOST_TEXTS, AT_ONCE = 1000, 8
+MOST_TEXTS = 1000
+AT_ONCE = 8
 _Texts = Annotated[list[str], msgspec.Meta(max_length=MOST_TEXTS)]
 
 
@@ -36,20 +38,39 @@ async def model_parse(state: State, request: Request) -> Response:
     caller = _caller(state, request, token, is_guarded=not state.is_rasa)
     if not state.is_rasa and (pressed := payload_reply(text)):
         return json_response(pressed)
-    context = await state.preprocessor.context_for(body.get("message_id"), text)
-    if not state.client:
-        result = state.preprocessor.pipeline.parse(text, context)
+    if state.is_rasa:
+        caller = caller._replace(extra_body=body)
+    # Rasa puts the sender in `message_id`. This route stays clear of the store unless it is asked to use context.
+    sender = body.get("message_id") if state.settings.context_turns else None
+    async with state.senders.session(sender) as session:
+        if state.client:
+            return await _upstream_parse(state, text, session, state.nlu_for(caller))
+        preprocessor = state.preprocessor
+        parse = partial(preprocessor.pipeline.parse, text, session=None if is_payload(text) else session)
+        result = await preprocessor.runner.run(parse)
         state.metrics.count(result)
         return json_response(rasa_reply(result, None, [], join_intents=state.settings.join_intents))
-    prepared = await state.preprocessor.prepare(text, context)
-    is_as_sent = state.is_rasa and (not prepared.texts or (state.settings.shadow and prepared.texts == [text.strip()]))
-    caller = caller._replace(extra_body=body) if state.is_rasa else caller
-    answers = await _ask(state, [text] if is_as_sent else prepared.texts, caller)
-    if is_as_sent:
-        return with_headers(json_response(answers[0].reply), answers[0].headers)
-    replies = [answer.reply for answer in answers] if state.is_rasa else []
-    reply = rasa_reply(_finish(prepared, answers), prepared, replies, join_intents=state.settings.join_intents)
-    return with_headers(json_response(reply), answers[0].headers if state.is_rasa else ())
+
+
+async def _upstream_parse(state: State, text: str, session: Session | None, nlu: UpstreamNlu) -> Response:
+    prepared = await state.preprocessor.process(text, session, nlu, wants_intents=True)
+    is_shadowed = state.settings.shadow and prepared.texts == [text.strip()]
+    if state.is_rasa and (is_shadowed or not prepared.texts):
+        await nlu.understand([text])
+        return with_headers(json_response(nlu.answers[text].reply), nlu.answers[text].headers)
+    result = prepared.preview() if prepared.is_finished else await _understood(state, prepared, nlu)
+    replies: list[dict[str, Any]] = []
+    headers: Pairs = ()
+    if state.is_rasa:
+        # Rasa has not seen a query to which a review gave its own answer.
+        replies = [nlu.answers[query].reply if query in nlu.answers else {} for query in prepared.texts]
+        headers = next(iter(nlu.answers.values())).headers
+    reply = rasa_reply(result, prepared, replies, join_intents=state.settings.join_intents)
+    return with_headers(json_response(reply), headers)
+
+
+async def _understood(state: State, prepared: Prepared, nlu: UpstreamNlu) -> Result:
+    return await state.preprocessor.runner.finish(prepared, nlu, await nlu.understand(prepared.texts))
 
 
 async def own_parse(state: State, request: Request) -> Response:
@@ -60,16 +81,16 @@ async def own_parse(state: State, request: Request) -> Response:
         raise HttpError(400, "the body needs either `text` or `texts`")
     if isinstance(given, str) and len(given) > MAX_PARSE_LENGTH:
         raise HttpError(422, f"the message has {len(given):,} characters, where the limit is {MAX_PARSE_LENGTH:,}")
-    texts, pipeline = [given] if isinstance(given, str) else given, state.preprocessor.pipeline
+    texts = [given] if isinstance(given, str) else given
+    pipeline = state.preprocessor.pipeline
+    run = state.preprocessor.runner.run
+    results: list[Result] = []
     if state.client:
-        results: list[Result] = []
         for at in range(0, len(texts), AT_ONCE):
-            waiting = pipeline.prepare_all(texts[at : at + AT_ONCE], batch.context)
-            answers = await asyncio.gather(*(_ask(state, prepared.texts, caller) for prepared in waiting))
-            results += map(_finish, waiting, answers)
+            waiting = await run(partial(pipeline.prepare_all, texts[at : at + AT_ONCE], batch.context))
+            results += await asyncio.gather(*(_understood(state, one, state.nlu_for(caller)) for one in waiting))
     else:
-        lazy = pipeline.pipe(texts, context=batch.context)
-        results = await asyncio.to_thread(list, lazy) if len(texts) > AT_ONCE else list(lazy)
+        results = await run(lambda: list(pipeline.pipe(texts, context=batch.context)), in_thread=len(texts) > AT_ONCE)
     for result in results:
         state.metrics.count(result)
     return json_response(results[0].to_dict() if isinstance(given, str) else [result.to_dict() for result in results])
@@ -83,21 +104,3 @@ def _caller(state: State, request: Request, body_token: str | None, *, is_guarde
     if state.is_rasa:
         return Caller(request.query_params.get("token") or body_token, headers, request.query_params.multi_items())
     return Caller(state.presented_token(request, body_token), headers[-1:])
-
-
-async def _ask(state: State, texts: Sequence[str], caller: Caller) -> Sequence[Answer]:
-    assert state.client
-    if state.loops:
-        await state.loops.ensure(caller)
-    try:
-        if len(texts) == 1:
-            return [await state.client.ask(texts[0], caller)]
-        return await asyncio.gather(*(state.client.ask(text, caller) for text in texts))
-    except UpstreamError as error:
-        if state.loops and error.status >= 500:
-            state.loops.rearm()
-        raise
-
-
-def _finish(prepared: Prepared, answers: Sequence[Answer]) -> Result:
-    return prepared.finish(answer.understanding for answer in answers)

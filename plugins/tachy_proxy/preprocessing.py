@@ -1,88 +1,97 @@
 """Decide what is sent upstream for a message."""
 
-import asyncio
-import dataclasses
 import logging
 import os
 from collections.abc import Sequence
+from functools import partial
 
-from tachy import MAX_PARSE_LENGTH, Pipeline, Prepared, RequiredPluginError, TachyError
+from tachy import Failure, Prepared, Reply, RequiredPluginError, Session, TachyError
 from tachy_models.words import is_payload
+from tachy_proxy.asking import UpstreamNlu
+from tachy_proxy.deployment import Deployment
 from tachy_proxy.http import encode
 from tachy_proxy.metrics import Metrics
-from tachy_proxy.senders import Senders
-from tachy_proxy.server import Deployment
+from tachy_proxy.runner import Runner
 
 log = logging.getLogger("tachy")
+_AFTER_THE_TEXT = ("understand", "amend", "session")  # a failure in these casts no doubt on the queries
 
 
 class Preprocessor:
-    """Hooks run on the event loop: they take about a millisecond, and a thread would only add to that."""
-
-    def __init__(self, deployment: Deployment, senders: Senders, metrics: Metrics) -> None:
-        config, self._settings = deployment.config, deployment.settings
-        self._senders, self._metrics = senders, metrics
-        self.pipeline = Pipeline(config, nlu=not deployment.upstream)
-        self._required = Pipeline(dataclasses.replace(config, plugins=self.pipeline.required), nlu=False)
-        self._waiting: list[tuple[str, asyncio.Future[Prepared | None]]] = []
+    def __init__(self, deployment: Deployment, metrics: Metrics) -> None:
+        self._settings = deployment.settings
+        self._metrics = metrics
+        self.pipeline = deployment.new_pipeline()
+        self.runner = Runner(self.pipeline)
+        # Shadow mode changes nothing, so it leaves the replies alone too.
+        self.edits_replies = bool(self.pipeline.names("reply")) and not self._settings.shadow
         self._shadow_log: int | None = None
-        if path := self._settings.shadow_log:
+        if self._settings.shadow_log:
             try:
-                self._shadow_log = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+                self._shadow_log = os.open(self._settings.shadow_log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
             except OSError as error:
-                raise TachyError(f"cannot write {path}: {error.strerror}") from error
+                raise TachyError(f"cannot write {self._settings.shadow_log}: {error.strerror}") from error
         self.pipeline.prepare("khoi dong va kiem trra")  # the first typo builds an index
 
-    async def context_for(self, sender: object, text: str) -> list[str]:
-        """The sender's earlier messages, if that is turned on. Callers with no name of their own share no past."""
-        is_known = isinstance(sender, str) and sender.strip() not in ("", "default")
-        if not (self._settings.context_turns and is_known) or is_payload(text) or len(text) > MAX_PARSE_LENGTH:
-            return []
-        return await self._senders.exchange(str(sender), text)
+    async def process(self, text: str, session: Session | None, nlu: UpstreamNlu, *, wants_intents: bool) -> Prepared:
+        """The message's queries, finished; or the message as it came, unfinished, wherever they cannot be trusted.
 
-    async def prepare(self, text: str, context: Sequence[str] = ()) -> Prepared:
-        """The message's queries, or the message as it came wherever they cannot be trusted."""
-        if is_payload(text) or not text.strip():
-            return self.untouched(text, "payload" if text.strip() else "blank")
+        The NLU is asked only if the caller or a review wants intents.
+        """
+        if not text.strip():
+            return await self.untouched(text, session, "blank")
+        if is_payload(text):
+            return await self.untouched(text, session, "payload")
         try:
-            prepared = self.pipeline.prepare(text, context) if context else await self._in_batch(text)
-            result = prepared.preview()
+            prepared = await self.runner.prepare(text, session)
         except RequiredPluginError:
             raise
         except Exception as error:
             log.error("preprocessing failed with %s; the original is forwarded", type(error).__name__)
-            return self.untouched(text, "failure")
-        self._metrics.count(result)
-        for plugin, hook, _ in result.errors:
-            log.warning("%s failed in `%s`; the original is forwarded", plugin, hook)
-        if result.errors:
-            return self.untouched(text, "failure")
-        if not self._settings.shadow:
-            return prepared
-        if self._shadow_log is not None and prepared.texts != [text.strip()]:
-            os.write(self._shadow_log, encode(result.to_dict()) + b"\n")
-        return self.untouched(text, "shadow")
+            return await self.untouched(text, session, "failure")
+        is_sound = not prepared.errors and await self._finish(prepared, nlu, wants_intents)
+        self._metrics.count(prepared.preview())
+        _log_failures(prepared.errors)
+        if not is_sound:
+            prepared.discard()
+            return await self.untouched(text, session, "failure")
+        if self._settings.shadow:
+            if self._shadow_log is not None and prepared.texts != [text.strip()]:
+                os.write(self._shadow_log, encode(prepared.preview().to_dict()) + b"\n")
+            return await self.untouched(text, session, "shadow")
+        return prepared
 
-    async def _in_batch(self, text: str) -> Prepared:
-        """Messages that arrive in one turn of the event loop run together. Nothing waits for company."""
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._run_batch)
-        self._waiting.append((text, future := loop.create_future()))
-        return await future or self.pipeline.prepare(text)
+    async def _finish(self, prepared: Prepared, nlu: UpstreamNlu, wants_intents: bool) -> bool:
+        """Whether its queries can be sent."""
+        answers = None
+        if wants_intents and not self._settings.shadow:
+            answers = await nlu.understand(prepared.texts)
+        elif self.pipeline.needs_intents and not nlu.has_side_effects:
+            try:
+                answers = await nlu.understand(prepared.texts)
+            except TachyError as error:
+                log.warning("the NLU could not be asked for a review: %s", error)
+                return False
+        await self.runner.finish(prepared, nlu, answers)
+        return all(failure.hook in _AFTER_THE_TEXT for failure in prepared.errors)
 
-    def _run_batch(self) -> None:
-        """If it fails, each message is tried alone, so that only the culprit gets the error."""
-        waiting, self._waiting = self._waiting, []
-        try:
-            answers: Sequence[Prepared | None] = self.pipeline.prepare_all([text for text, _ in waiting])
-        except Exception:
-            answers = [None] * len(waiting)
-        for (_, future), answer in zip(waiting, answers, strict=True):
-            if not future.cancelled():
-                future.set_result(answer)
-
-    def untouched(self, text: str, reason: str) -> Prepared:
+    async def untouched(self, text: str, session: Session | None, reason: str) -> Prepared:
         """Required plugins, such as a mask, see even this."""
         self._metrics.untouched.labels(reason).inc()
-        return self._required.prepare(text)
+        return await self.runner.run(partial(self.pipeline.prepare, text, session=session, untouched=True))
+
+    async def reply(self, prepared: Prepared, replies: list[Reply]) -> list[Reply]:
+        """The bot's replies as the `reply` hooks leave them."""
+        earlier = len(prepared.errors)
+        replies = await self.runner.run(partial(prepared.reply, replies))
+        failures = prepared.errors[earlier:]
+        _log_failures(failures)
+        for failure in failures:
+            self._metrics.plugin_failures.labels(failure.plugin).inc()
+        return replies
+
+
+def _log_failures(failures: Sequence[Failure]) -> None:
+    """A failure's own message may quote the customer."""
+    for failure in failures:
+        log.warning("%s failed in `%s`", failure.plugin, failure.hook)

@@ -4,17 +4,15 @@ import base64
 import logging
 import os
 import pickle
-import secrets
 import socket
 import tempfile
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import uvicorn
 
-from tachy import Config, Pipeline, TachyError
-from tachy_proxy.settings import ServeSettings
-from tachy_upstream import UpstreamSettings
+from tachy import TachyError
+from tachy_proxy.app import build_app
+from tachy_proxy.deployment import Deployment
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -23,21 +21,13 @@ _HANDOVER = "TACHY_DEPLOYMENT"  # uvicorn's workers are new interpreters, and ge
 log = logging.getLogger("tachy")
 
 
-@dataclass(frozen=True)
-class Deployment:
-    config: Config
-    settings: ServeSettings
-    upstream: UpstreamSettings | None
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
-
-
 def run(deployment: Deployment) -> None:
     settings = deployment.settings
     _check(deployment)
     with tempfile.TemporaryDirectory(prefix="tachy-metrics-") as metrics:
         app: ASGIApp | str = f"{__name__}:{worker_app.__name__}"
         if settings.workers > 1:
-            Pipeline(deployment.config, nlu=not deployment.upstream)  # uvicorn would restart a failing worker for ever
+            deployment.new_pipeline().close()  # uvicorn would restart a failing worker for ever
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
             os.environ[_HANDOVER] = base64.b64encode(pickle.dumps(deployment)).decode()
         else:
@@ -83,8 +73,6 @@ def worker_app() -> "ASGIApp":
 
 
 def _app(deployment: Deployment) -> "ASGIApp":
-    from tachy_proxy.app import build_app
-
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     log.setLevel(logging.INFO)
     return build_app(deployment)

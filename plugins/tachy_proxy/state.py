@@ -7,13 +7,14 @@ from typing import Any
 
 from starlette.requests import Request
 
+from tachy_proxy.asking import UpstreamNlu
+from tachy_proxy.deployment import Deployment
 from tachy_proxy.http import HttpError
 from tachy_proxy.loops import LoopCheck
 from tachy_proxy.metrics import Metrics
 from tachy_proxy.preprocessing import Preprocessor
 from tachy_proxy.senders import RedisSenders, Senders
-from tachy_proxy.server import Deployment
-from tachy_upstream.client import Client
+from tachy_upstream.client import Caller, Client
 
 
 class State:
@@ -24,7 +25,7 @@ class State:
         self.senders = (RedisSenders if self.settings.redis else Senders)(
             self.settings, str(self._upstream and self._upstream.url)
         )
-        self.preprocessor = Preprocessor(deployment, self.senders, self.metrics)
+        self.preprocessor = Preprocessor(deployment, self.metrics)
         self.client: Client | None = None
         self.loops: LoopCheck | None = None
         self._tasks = set[asyncio.Task[Any]]()
@@ -35,6 +36,10 @@ class State:
             self.client = Client(self._upstream)
             self.loops = LoopCheck(self.client, self.id) if self.is_rasa else None
 
+    def nlu_for(self, caller: Caller) -> UpstreamNlu:
+        assert self.client
+        return UpstreamNlu(self.client, self.loops, caller)
+
     def start(self, work: Coroutine[Any, Any, None]) -> None:
         """Run something to its end, even if its caller hangs up or the server is told to stop."""
         self._tasks.add(task := asyncio.create_task(work))
@@ -42,6 +47,7 @@ class State:
 
     async def close(self) -> None:
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.preprocessor.runner.close()
         if self.client:
             await self.client.session.close()
         await self.senders.close()

@@ -18,12 +18,15 @@ class SegmentPlugin:
 
     @hookimpl
     def prepare(self, query: Query) -> Iterator[Edit]:
-        text, at = query.text.encode(errors="replace").decode(), 0  # underthesea fails on half an emoji
+        """Put an underscore in each gap within a word."""
+        text = query.text.encode(errors="replace").decode()  # underthesea fails on half an emoji
+        previous_end = 0
         for word in self._word_tokenize(text, use_token_normalize=False):
-            for index, syllable in enumerate(word.split(" ")):
-                start = text.find(syllable, at)
+            for number, syllable in enumerate(word.split(" ")):
+                start = text.find(syllable, previous_end)
                 if start < 0:
                     continue
-                if index and text[at:start].isspace():
-                    yield Edit(at, start, "_")
-                at = start + len(syllable)
+                continues_word = number > 0
+                if continues_word and text[previous_end:start].isspace():
+                    yield Edit(previous_end, start, "_")
+                previous_end = start + len(syllable)

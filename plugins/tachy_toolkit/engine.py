@@ -7,16 +7,18 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from functools import cached_property
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from tachy import Config, Pipeline, Stage, TachyError
-from tachy_toolkit.files import Document, Record
+from tachy_toolkit.files import Document, Record, use_formats_of
 
 Answer = TypeVar("Answer")
 Task = TypeVar("Task")
 Work = Callable[[Pipeline, list[str]], list[Answer]]
-CHUNK_RECORDS, CHUNK_CHARACTERS = 1024, 100_000
+CHUNK_RECORDS = 1024
+CHUNK_CHARACTERS = 100_000
+TASKS_AHEAD = 3  # for each process, so that none runs dry
 LARGE = 2_000_000  # characters; below this, starting processes costs more than it saves
 
 
@@ -24,8 +26,12 @@ class Engine:
     """With `jobs` unset, it turns to every core once it expects, or has seen, a large input."""
 
     def __init__(self, config: Config, until: Stage, jobs: int | None = 1, expected_size: int = 0) -> None:
-        self._config, self._until, self._size = config, until, expected_size if expected_size > LARGE else 0
-        self._is_eager, self.jobs = jobs is not None, jobs or _cores()
+        self.jobs = jobs or _cores()
+        self._config = config
+        self._until = until
+        self._wants_processes = jobs is not None or expected_size > LARGE
+        self._characters_seen = 0
+        self._pipeline: Pipeline | None = None
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -34,14 +40,19 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+        if self._pipeline:
+            self._pipeline.close()
 
-    @cached_property
+    @property
     def pipeline(self) -> Pipeline:
-        return Pipeline(self._config, until=self._until)
+        """Loaded when first needed, which is never if other processes do all the work."""
+        if self._pipeline is None:
+            self._pipeline = Pipeline(self._config, until=self._until)
+        return self._pipeline
 
     @property
     def is_parallel(self) -> bool:
-        return self.jobs > 1 and (self._is_eager or self._size > LARGE)
+        return self.jobs > 1 and (self._wants_processes or self._characters_seen > LARGE)
 
     def run(self, document: Document, work: Work[Answer]) -> Iterator[tuple[Record, list[Answer]]]:
         """Each record, with what `work` made of each of its texts. `work` must be picklable."""
@@ -52,10 +63,12 @@ class Engine:
                 waiting.append(chunk)
                 yield [text for record in chunk for text in record.texts], document.source.is_drained
 
-        for answers in self.map(_WithPipeline(work), tasks()):
-            at = 0
+        for answers in self.map(partial(_with_pipeline, work), tasks()):
+            start = 0
             for record in waiting.popleft():
-                yield record, answers[at : (at := at + len(record.texts))]
+                end = start + len(record.texts)
+                yield record, answers[start:end]
+                start = end
 
     def map(self, work: Callable[["Engine", Task], Answer], tasks: Iterable[tuple[Task, bool]]) -> Iterator[Answer]:
         """Answers in order. A task's flag says that the next may be long in coming, so nothing should wait for it."""
@@ -66,21 +79,25 @@ class Engine:
                     yield work(self, task)
                     continue
                 pending.append(self._started().submit(_in_worker, work, task))
-                while len(pending) > (0 if is_urgent else 3 * self.jobs):
+                most_pending = 0 if is_urgent else TASKS_AHEAD * self.jobs
+                while len(pending) > most_pending:
                     yield pending.popleft().result()
-            yield from (pending.popleft().result() for _ in range(len(pending)))
+            while pending:
+                yield pending.popleft().result()
         except BrokenExecutor as error:
             raise TachyError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
 
     def _chunks(self, document: Document) -> Iterator[list[Record]]:
-        chunk, characters, source = [], 0, document.source
+        chunk = []
+        characters = 0
         for record in document.records():
             chunk.append(record)
             characters += sum(map(len, record.texts))
-            if len(chunk) >= CHUNK_RECORDS or characters >= CHUNK_CHARACTERS or source.is_drained:
-                self._size += characters
+            if len(chunk) >= CHUNK_RECORDS or characters >= CHUNK_CHARACTERS or document.source.is_drained:
+                self._characters_seen += characters
                 yield chunk
-                chunk, characters = [], 0
+                chunk = []
+                characters = 0
         yield chunk
 
     def _started(self) -> ProcessPoolExecutor:
@@ -90,31 +107,31 @@ class Engine:
         return self._pool
 
 
-class _WithPipeline:
-    def __init__(self, work: Work[Any]) -> None:
-        self._work = work
-
-    def __call__(self, engine: Engine, texts: list[str]) -> list[Any]:
-        return self._work(engine.pipeline, texts)
+def _with_pipeline(work: Work[Any], engine: Engine, texts: list[str]) -> list[Any]:
+    return work(engine.pipeline, texts)
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
-_worker: list[Engine] = []
+_worker: list[Engine] = []  # in a worker process, its one engine
 
 
 def _start_worker(config: Config, until: Stage) -> None:
     """The parent handles Ctrl-C, and a worker never outlives it."""
 
     def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
+        parent = multiprocessing.parent_process()
+        if parent:
             parent.join()
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
+    use_formats_of(config)
     _worker.append(Engine(config, until))
 
 

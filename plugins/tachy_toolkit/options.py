@@ -8,11 +8,12 @@ from typing import Any
 
 import click
 
-from tachy.options import setting_option
-from tachy_toolkit.files import FORMATS, Layout, find_files
+from tachy.options import current_config, setting_option
+from tachy_toolkit.files import FORMATS, FileError, Layout, find_files, format_named, use_formats_of
 
 Command = Callable[..., Any]
 INPUT = click.Path(exists=True, allow_dash=True, path_type=Path)
+_FORMAT_HELP = f"One of {', '.join(FORMATS)}, or a plugin's.  [default: by the file's suffix]"
 
 vocabulary_option = setting_option(
     "--vocabulary",
@@ -60,10 +61,19 @@ def _one_character(context: click.Context, parameter: click.Parameter, value: st
     return value
 
 
+def _check_format(name: str | None) -> None:
+    """Not a callback, since the plugins are known only once every option has been read."""
+    try:
+        if name is not None:
+            format_named(name)
+    except FileError as error:
+        raise click.BadParameter(str(error), param_hint="--format") from error
+
+
 def reading_options(command: Command) -> Command:
     """Add the options that say how to read a file, and pass them as `layout`."""
 
-    @click.option("--format", "format_", type=click.Choice(list(FORMATS)), help="[default: by the file's suffix]")
+    @click.option("--format", "format_", metavar="NAME", help=_FORMAT_HELP)
     @click.option("--encoding", default="utf-8", callback=_known_encoding, help="Such as cp1258.  [default: UTF-8]")
     @click.option("--delimiter", callback=_one_character, metavar="CHAR", help="Of a CSV.  [default: from the header]")
     @click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the first with the column]")
@@ -72,6 +82,10 @@ def reading_options(command: Command) -> Command:
         names = arguments.pop("columns", ())
         if len(set(names)) < len(names):
             raise click.UsageError("--column names a column twice")
-        return command(layout=Layout([[name] for name in names], (), format_, encoding, delimiter, sheet), **arguments)
+        use_formats_of(current_config(click.get_current_context()))
+        _check_format(format_)
+        columns = [[name] for name in names]
+        layout = Layout(columns, format=format_, encoding=encoding, delimiter=delimiter, sheet=sheet)
+        return command(layout=layout, **arguments)
 
     return run

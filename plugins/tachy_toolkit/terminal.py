@@ -19,7 +19,10 @@ def printable(text: str) -> str:
 
 def show(text: str) -> None:
     """Print styled text; away from a terminal, as plain UTF-8 whatever the locale."""
-    click.echo(text if sys.stdout.isatty() else click.unstyle(text).encode(), nl=False)
+    if sys.stdout.isatty():
+        click.echo(text, nl=False)
+    else:
+        click.echo(click.unstyle(text).encode(), nl=False)
 
 
 def with_progress(items: Iterable[Item], label: str, length: int | None = None) -> Iterator[Item]:

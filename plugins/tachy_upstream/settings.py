@@ -30,6 +30,7 @@ class Mapping:
     headers: dict[str, str] = field(default_factory=dict)
     body: dict[str, Any] | None = None
     max_length: int | None = None
+    has_side_effects: bool = True  # a question is billed, logged or acted on, so reviews should not ask freely
     status: str = ""  # of a code in the reply, which must be 200
     intent: str = "intent"  # a name, an object, or a list of objects
     ranking: str = ""

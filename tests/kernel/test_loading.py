@@ -71,7 +71,7 @@ def test_two_plugins_with_one_name_are_an_error(install):
         ("@hookimpl\ndef corect(message): ...", "corect"),
         ("def correct(message): ...", "hookimpl"),
         ("@hookimpl\ndef correct(txt): ...", "txt"),
-        ("@hookimpl\nasync def correct(message): ...", "async"),
+        ("@hookimpl\nasync def commands(): ...", "async"),
         ("@hookimpl\ndef correct(message, messages): ...", "not both"),
         ("@hookimpl\ndef correct(message): ...\n@hookimpl\ndef setup(): raise OSError('no disk')", "no disk"),
     ],

@@ -59,7 +59,8 @@ def test_a_required_plugin_sees_all_that_is_sent_or_nothing_is(upstream, bot, wr
         reply = proxy("/model/parse/", {"text": "goi so 0912 345 678"}).json
         assert [reply["entities"][0][key] for key in ("start", "end", "value")] == [7, 19, "0912 345 678"]
         proxy.say("a", "hủy đơn")
-        assert proxy.say("a", "so 0912345678").json[0]["text"] == "so 0900000001"
+        assert proxy.say("a", "so 0912345678").json[0]["text"] == "so 0912345678"
+        assert bot.sent("message")[-1] == "so 0900000001"
         assert proxy("/model/parse", {"text": "0912345678 " * 200}).status == 503
         assert "345" not in str(bot.sent("text") + bot.sent("message"))
 

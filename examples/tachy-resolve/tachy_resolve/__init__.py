@@ -12,6 +12,7 @@ from tachy_resolve.moments import read_moment
 
 api_version = 1
 after = "mask"
+waits = False  # it only computes, so the proxy need not give it a thread
 
 
 @dataclass(frozen=True)
@@ -33,28 +34,48 @@ def setup(settings: Settings) -> None:
 
 @hookimpl
 def amend(query: Query, settings: Settings) -> Understanding:
+    slots = []
+    for slot in query.understanding.slots:
+        if slot.value is None:
+            slot = slot._replace(value=_value_of(slot, query, settings))
+        slots.append(slot)
+    return query.understanding._replace(slots=slots)
+
+
+def _value_of(slot: Slot, query: Query, settings: Settings) -> object:
+    own_words = _words(query, slot.start, slot.end)
+    if _is_kind(slot, settings.amounts):
+        return read_amount(own_words)
+    if not _is_kind(slot, settings.moments):
+        return None
+    now = _now(settings)
+    return read_moment(_with_neighbours(slot, query, settings), now) or read_moment(own_words, now)
+
+
+def _with_neighbours(slot: Slot, query: Query, settings: Settings) -> str:
+    """The words of a run of date and time slots. An NLU may cut `7h tối mai` in two, and `7h` alone would be wrong."""
+    moments = [other for other in query.understanding.slots if _is_kind(other, settings.moments)]
+    moments.sort(key=lambda other: other.start)
+    start = slot.start
+    end = slot.end
+    for other in [*moments, *reversed(moments)]:
+        between = _words(query, min(end, other.end), max(start, other.start))
+        if not between:
+            start = min(start, other.start)
+            end = max(end, other.end)
+    return _words(query, start, end)
+
+
+def _is_kind(slot: Slot, pattern: str) -> bool:
+    return bool(re.search(f"(?<![a-z])(?:{pattern})(?![a-z])", slot.entity.lower()))
+
+
+def _words(query: Query, start: int, end: int) -> str:
+    text = unicodedata.normalize("NFC", query.text[start:end])
+    return " ".join(text.lower().split())
+
+
+def _now(settings: Settings) -> datetime:
     zone = ZoneInfo(settings.zone)
     now = settings.now or datetime.now(zone)
-    now = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
-    slots = query.understanding.slots
-
-    def is_kind(slot: Slot, pattern: str) -> bool:
-        return bool(re.search(f"(?<![a-z])(?:{pattern})(?![a-z])", slot.entity.lower()))
-
-    def words(start: int, end: int) -> str:
-        return " ".join(unicodedata.normalize("NFC", query.text[start:end]).lower().split())
-
-    def value_of(slot: Slot) -> object:
-        if is_kind(slot, settings.amounts):
-            return read_amount(words(slot.start, slot.end))
-        if not is_kind(slot, settings.moments):
-            return None
-        # An NLU may cut `7h tối mai` in two, and `7h` alone would be wrong.
-        start, end = slot.start, slot.end
-        for other in [*sorted(slots, key=lambda one: one.start), *sorted(slots, key=lambda one: -one.start)]:
-            if is_kind(other, settings.moments) and not words(min(end, other.end), max(start, other.start)):
-                start, end = min(start, other.start), max(end, other.end)
-        return read_moment(words(start, end), now) or read_moment(words(slot.start, slot.end), now)
-
-    resolved = [slot._replace(value=value_of(slot)) if slot.value is None else slot for slot in slots]
-    return query.understanding._replace(slots=resolved)
+    return now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)

@@ -8,6 +8,7 @@ from importlib.resources import files
 WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
 _PIECE = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d]+|\S")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}(?:\1[0-9]{3})*")
+_CODE = re.compile(r"0\d{3,}|.{19,}")
 
 
 def read_amount(text: str) -> int | float | None:
@@ -24,21 +25,33 @@ def read_amount(text: str) -> int | float | None:
 
 def _value(pieces: list[str]) -> Fraction:
     """Cut at the largest scale word. What stands before it counts that scale, and what follows is added."""
-    pieces = [new for piece in pieces for new in (["1", "mươi"] if piece == WORDS["ten"] else [piece])]
+    pieces = _with_tens_spelled_out(pieces)
     scales = [WORDS["scales"].get(piece, 0) for piece in pieces]
     scale: int = max(scales)
-    at = scales.index(scale)
     if not scale:
         (piece,) = pieces
-        if _GROUPED.fullmatch(piece):
-            return Fraction(re.sub("[.,]", "", piece))
-        if re.fullmatch(r"0\d{3,}|.{19,}", piece):
-            raise ValueError("a phone number or a code")
-        return Fraction(WORDS["digits"].get(piece, piece.replace(",", ".")))
+        return _number(piece)
+    at = scales.index(scale)
     rest = _rest(pieces[at + 1 :], scale)
     if rest >= scale:
         raise ValueError("two amounts")
     return _value(pieces[:at]) * scale + rest
+
+
+def _with_tens_spelled_out(pieces: list[str]) -> list[str]:
+    """`mười` is one `mươi`."""
+    spelled: list[str] = []
+    for piece in pieces:
+        spelled += ["1", WORDS["tens"]] if piece == WORDS["ten"] else [piece]
+    return spelled
+
+
+def _number(piece: str) -> Fraction:
+    if _GROUPED.fullmatch(piece):
+        return Fraction(re.sub("[.,]", "", piece))
+    if _CODE.fullmatch(piece):
+        raise ValueError("a phone number or a code")
+    return Fraction(WORDS["digits"].get(piece, piece.replace(",", ".")))
 
 
 def _rest(pieces: list[str], scale: int) -> Fraction:
@@ -54,4 +67,6 @@ def _rest(pieces: list[str], scale: int) -> Fraction:
     value = _value(pieces)
     if len(pieces) == 1 and value < 10:
         return value * scale / 10
-    return value * scale / 1000 if scale >= 1000 and value < 1000 else value
+    if scale >= 1000 and value < 1000:
+        return value * scale / 1000
+    return value

@@ -6,9 +6,10 @@ from datetime import date, datetime, time, timedelta
 
 from tachy_resolve.amounts import WORDS, read_amount
 
-_WORD = "|".join([*WORDS["digits"], WORDS["ten"], "mươi"])
+_WORD = "|".join([*WORDS["digits"], WORDS["ten"], WORDS["tens"]])
 _NUMBER = rf"(?:\d{{1,2}}|(?:{_WORD})(?: (?:{_WORD})){{0,2}}\b)"
-_CLOCK, _DATE = (re.compile(rf"\b{WORDS['patterns'][name].format(number=_NUMBER)}") for name in ("clock", "date"))
+_CLOCK = re.compile(r"\b" + WORDS["patterns"]["clock"].format(number=_NUMBER))
+_DATE = re.compile(r"\b" + WORDS["patterns"]["date"].format(number=_NUMBER))
 
 
 class _Phrase:
@@ -31,8 +32,10 @@ def read_moment(text: str, now: datetime) -> str | None:
     """An ISO 8601 date, time, or both. None unless all of the text is understood."""
     phrase = _Phrase(text)
     try:
-        weekday, week = phrase.take_one(WORDS["weekdays"]), phrase.take_one(WORDS["weeks"])
-        clock, day = phrase.take(_CLOCK), _day(phrase, weekday, week, now.date())
+        weekday = phrase.take_one(WORDS["weekdays"])
+        week = phrase.take_one(WORDS["weeks"])
+        clock = phrase.take(_CLOCK)
+        day = _day(phrase, weekday, week, now.date())
         period = phrase.take_one(WORDS["periods"])
         if set(re.findall(r"\w+", phrase.rest)) - set(WORDS["date_words"]):
             return None
@@ -50,7 +53,8 @@ def _whole(text: str) -> int:
 
 def _day(phrase: _Phrase, weekday: int | None, week: int | None, today: date) -> date | None:
     """A date or weekday that says no more is the next such one, today included."""
-    written, offset = phrase.take(_DATE), phrase.take_one(WORDS["days"])
+    written = phrase.take(_DATE)
+    offset = phrase.take_one(WORDS["days"])
     if written:
         day = date(int(written["year"] or today.year), _whole(written["month"]), _whole(written["day"]))
         return day if written["year"] or day >= today else day.replace(year=today.year + 1)
@@ -64,7 +68,8 @@ def _day(phrase: _Phrase, weekday: int | None, week: int | None, today: date) ->
 
 def _since_midnight(clock: re.Match[str], period: int | None) -> timedelta:
     """One o'clock tonight is tomorrow."""
-    hour, minutes = _whole(clock["hour"]), 30 if clock["minute"] in WORDS["half"] else _whole(clock["minute"] or "0")
+    hour = _whole(clock["hour"])
+    minutes = 30 if clock["minute"] in WORDS["half"] else _whole(clock["minute"] or "0")
     if hour > 24 or minutes > 59:
         raise ValueError("not a time of day")
     if period is not None and hour <= 12:

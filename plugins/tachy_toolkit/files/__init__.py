@@ -1,6 +1,14 @@
 """Read the files that people keep text in, and write them back with only that text changed."""
 
-from tachy_toolkit.files.formats import FORMATS, find_files, format_of, open_document
+from tachy_toolkit.files.formats import (
+    FORMATS,
+    FileFormat,
+    find_files,
+    format_named,
+    format_of,
+    open_document,
+    use_formats_of,
+)
 from tachy_toolkit.files.records import (
     FORMULA_STARTS,
     INTENT_COLUMNS,
@@ -11,6 +19,7 @@ from tachy_toolkit.files.records import (
     NotRasaError,
     Outcome,
     Record,
+    Written,
 )
 from tachy_toolkit.files.rows import typed_rows
 from tachy_toolkit.files.streams import STANDARD, Source, open_source, read_text, writing
@@ -23,16 +32,20 @@ __all__ = [
     "TEXT_COLUMNS",
     "Document",
     "FileError",
+    "FileFormat",
     "Layout",
     "NotRasaError",
     "Outcome",
     "Record",
     "Source",
+    "Written",
     "find_files",
+    "format_named",
     "format_of",
     "open_document",
     "open_source",
     "read_text",
     "typed_rows",
+    "use_formats_of",
     "writing",
 ]

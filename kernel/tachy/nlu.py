@@ -1,0 +1,71 @@
+"""The NLU in use, as a `review` hook sees it."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tachy.errors import TachyError, UsageError, WrongTypeError
+from tachy.limits import MAX_PARSE_LENGTH, length_error
+from tachy.message import Message, Query
+from tachy.values import Part, Understanding
+
+
+class Nlu:
+    """Whichever NLU is in use: the plugins with an `understand` hook, or the bot behind the proxy.
+
+    Everything asked goes through `prepare` and `amend` like any query, so a mask still hides what it must.
+    """
+
+    def __init__(
+        self,
+        protect: Callable[[list[Message]], None],
+        understand: Callable[[list[Query]], None],
+        *,
+        is_available: bool,
+        has_side_effects: bool,
+    ) -> None:
+        self._protect = protect
+        self._understand = understand
+        self.is_available = is_available  # false when the caller wants no NLU, as in `split`
+        self.has_side_effects = has_side_effects  # asking is billed, logged or acted on
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it can be asked, and asking leaves no mark."""
+        return self.is_available and not self.has_side_effects
+
+    def understand(self, queries: Iterable[Query]) -> list[Understanding]:
+        """Each query's answer. Those that have none yet are asked about in one batch, and keep it."""
+        queries = list(queries)
+        fresh = list(dict.fromkeys(query for query in queries if not query.is_understood))
+        if fresh and not self.is_available:
+            raise UsageError("there is no NLU to ask here; check `nlu.is_available` first")
+        self._understand(fresh)
+        for query in fresh:
+            if not query.is_understood:
+                causes = "; ".join(failure.message for failure in query.message.failures)
+                raise TachyError(f"the NLU could not be asked: {causes}")
+        return [query.understanding for query in queries]
+
+    def ask(self, texts: Sequence[str]) -> list[Understanding]:
+        """An answer for each text, from one batch. The texts are neither corrected nor split."""
+        if isinstance(texts, str):
+            raise WrongTypeError("ask takes a list of texts")
+        for text in texts:
+            error = length_error(text, MAX_PARSE_LENGTH, "a text for the NLU")
+            if error:
+                raise error
+        messages = {text: Message(text) for text in texts}
+        self._protect(list(messages.values()))
+        queries = {text: Query(message, Part(0, len(text))) for text, message in messages.items()}
+        return self.understand(queries[text] for text in texts)
+
+    async def understand_async(self, queries: Iterable[Query]) -> list[Understanding]:
+        """`understand`, for an `async def` hook."""
+        import asyncio
+
+        return await asyncio.to_thread(self.understand, queries)
+
+    async def ask_async(self, texts: Sequence[str]) -> list[Understanding]:
+        """`ask`, for an `async def` hook."""
+        import asyncio
+
+        return await asyncio.to_thread(self.ask, texts)
