@@ -1,6 +1,8 @@
 import os
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -80,3 +82,10 @@ def write(tmp_path):
         return path
 
     return make
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    """A small data folder, for running a recipe at toy size."""
+    build = runpy.run_path(str(Path(__file__).parent / "full" / "toy_data.py"))["build"]
+    return build(tmp_path_factory.mktemp("data"))

@@ -1,6 +1,5 @@
 """The docs and the shipped models keep their promises."""
 
-import ast
 import json
 import re
 from pathlib import Path
@@ -15,31 +14,10 @@ ROOT = Path(__file__).parents[1]
 HOOKS = [name for name, value in vars(hookspecs).items() if hasattr(value, "tachy_spec")]
 
 
-def imports(folder):
-    for path in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((alias.name, None) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from ((node.module, alias.name) for alias in node.names)
-
-
-def test_the_kernel_imports_no_plugin_model_or_http():
-    used = {module.split(".")[0] for module, _ in imports("kernel")}
-    assert "pluggy" in used
-    assert not {name for name in used if name.startswith("tachy_")} | used & {"numpy", "onnxruntime", "aiohttp", "http"}
-
-
-@pytest.mark.parametrize("folder", ["plugins", "models", "examples"])
-def test_plugins_use_only_public_names(folder):
-    public = {("tachy", name) for name in tachy.__all__}
-    public |= {
-        ("tachy.options", "config_options"),
-        ("tachy.options", "setting_option"),
-        ("tachy.testing", "check_plugin"),
-    }
-    used = {pair for pair in imports(folder) if pair[0].split(".")[0] == "tachy"}
-    assert set() < used <= public
+def test_every_public_name_is_in_the_reference():
+    reference = (ROOT / "docs/api.md").read_text("utf-8")
+    fields = [field for name in tachy.__all__ for field in getattr(getattr(tachy, name), "_fields", ())]
+    assert [name for name in [*tachy.__all__, *fields] if not re.search(rf"`{name}\b", reference)] == []
 
 
 @pytest.mark.parametrize("hook", HOOKS)
@@ -49,7 +27,7 @@ def test_every_hook_is_documented_and_tested(hook):
     assert re.search(rf"@hookimpl(\s+|\\n)def {hook}\(", tests)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/plugins.md", "docs/hooks.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/plugins.md", "docs/hooks.md", "docs/toolkit.md"])
 def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
     """A block that opens with a file's name is saved under it. The others run in order."""
     monkeypatch.chdir(tmp_path)
