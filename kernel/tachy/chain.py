@@ -85,6 +85,7 @@ class Chain:
             return
         nlu = Nlu(
             partial(self.run, last="protect"),
+            self.prepare,
             partial(self.understand, nlus),
             is_available=bool(nlus),
             has_side_effects=any(step.has_side_effects for step in nlus),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from tachy.aligned import AlignedText
 from tachy.errors import TachyError, UsageError, WrongTypeError
 from tachy.limits import MAX_PARSE_LENGTH, length_error
 from tachy.message import Message, Query
@@ -17,12 +18,14 @@ class Nlu:
     def __init__(
         self,
         protect: Callable[[list[Message]], None],
+        prepare: Callable[[list[Query]], None],
         understand: Callable[[list[Query]], None],
         *,
         is_available: bool,
         has_side_effects: bool,
     ) -> None:
         self._protect = protect
+        self._prepare = prepare
         self._understand = understand
         self.is_available = is_available  # false when the caller wants no NLU, as in `split`
         self.has_side_effects = has_side_effects  # asking is billed, logged or acted on
@@ -47,16 +50,16 @@ class Nlu:
 
     def ask(self, texts: Sequence[str]) -> list[Understanding]:
         """An answer for each text, from one batch. The texts are neither corrected nor split."""
-        if isinstance(texts, str):
-            raise WrongTypeError("ask takes a list of texts")
-        for text in texts:
-            error = length_error(text, MAX_PARSE_LENGTH, "a text for the NLU")
-            if error:
-                raise error
-        messages = {text: Message(text) for text in texts}
-        self._protect(list(messages.values()))
-        queries = {text: Query(message, Part(0, len(text))) for text, message in messages.items()}
-        return self.understand(queries[text] for text in texts)
+        return self.understand(self._queries_of(texts))
+
+    def prepare(self, texts: Sequence[str]) -> list[AlignedText]:
+        """Each text as the `prepare` hooks leave it, for a review that sends it to a service of its own."""
+        queries = self._queries_of(texts)
+        self._prepare(list(dict.fromkeys(queries)))
+        for query in queries:
+            if query.message.failures:
+                raise TachyError(f"a text could not be prepared: {query.message.failures[0].message}")
+        return [query.nlu_copy or query.real for query in queries]
 
     async def understand_async(self, queries: Iterable[Query]) -> list[Understanding]:
         """`understand`, for an `async def` hook."""
@@ -69,3 +72,16 @@ class Nlu:
         import asyncio
 
         return await asyncio.to_thread(self.ask, texts)
+
+    def _queries_of(self, texts: Sequence[str]) -> list[Query]:
+        """Equal texts share a query."""
+        if isinstance(texts, str):
+            raise WrongTypeError("give the NLU a list of texts, not one string")
+        for text in texts:
+            error = length_error(text, MAX_PARSE_LENGTH, "a text for the NLU")
+            if error:
+                raise error
+        messages = {text: Message(text) for text in texts}
+        self._protect(list(messages.values()))
+        queries = {text: Query(message, Part(0, len(text))) for text, message in messages.items()}
+        return [queries[text] for text in texts]

@@ -86,9 +86,12 @@ def test_what_a_review_asks_is_masked_too(only):
 
     def revise(message, nlu):
         message.data["slots"] = nlu.ask(["see #1234567"])[0].slots
+        (masked,) = nlu.prepare(["#99 b"])
+        assert (masked.text, masked.to_original(5, 6)) == ("CODE b", (4, 5))
 
     nlu = Names()
-    assert only(Codes(), Mask(), nlu, Review(revise)).parse("a").data == {"slots": [Slot("name", 4, 12)]}
+    result = only(Codes(), Mask(), nlu, Review(revise)).parse("a")
+    assert (result.data, result.errors) == ({"slots": [Slot("name", 4, 12)]}, [])
     assert nlu.seen == ["a", "see CODE"]
 
 
