@@ -40,13 +40,14 @@ class Config:
     """`plugins` lists exactly the plugins to run, in order; None means all that are installed.
 
     `settings` holds a table for each plugin's name. `plugin_paths` names plugin files, or folders
-    of them. Relative paths start from `folder`.
+    of them. Relative paths start from `folder`. `file` is where it was read from.
     """
 
     plugins: Sequence[str] | None = None
     settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     folder: Path = dataclasses.field(default_factory=Path.cwd)
     plugin_paths: Sequence[str | Path] = ()
+    file: Path | None = dataclasses.field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         names = self.plugins
@@ -73,9 +74,12 @@ class Config:
             raise ConfigError(f"{path} is not UTF-8; save it as UTF-8") from error
         except tomllib.TOMLDecodeError as error:
             raise ConfigError(f"{path} is not valid TOML: {error}") from error
+        except RecursionError as error:
+            raise ConfigError(f"{path} is nested too deeply") from error
         names = content.pop("plugins", None)
         paths = content.pop("plugin_paths", ())
-        return cls(names, content, Path(path).absolute().parent, paths)
+        file = Path(path).absolute()
+        return cls(names, content, file.parent, paths, file)
 
     def with_settings(self, plugin: str, **values: Any) -> "Config":
         """A copy in which some of a plugin's settings are replaced."""

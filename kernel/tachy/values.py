@@ -61,6 +61,7 @@ class Slot(NamedTuple):
     end: int
     value: Any = None
     role: str | None = None
+    group: str | None = None
 
 
 class Understanding(NamedTuple):

@@ -31,5 +31,10 @@ def with_progress(items: Iterable[Item], label: str, length: int | None = None) 
         yield from bar
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as "1 file" and "2,000 files"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def warn(text: str) -> None:
     click.echo(printable(text), err=True)

@@ -9,13 +9,14 @@ from tachy_toolkit.files.formats import (
     open_document,
     use_formats_of,
 )
+from tachy_toolkit.files.names import INTENT_COLUMNS, TEXT_COLUMNS
+from tachy_toolkit.files.overwriting import OverwriteError, refuse_overwrite
 from tachy_toolkit.files.records import (
     FORMULA_STARTS,
-    INTENT_COLUMNS,
-    TEXT_COLUMNS,
     Document,
     FileError,
     Layout,
+    NoColumnError,
     NotRasaError,
     Outcome,
     Record,
@@ -34,8 +35,10 @@ __all__ = [
     "FileError",
     "FileFormat",
     "Layout",
+    "NoColumnError",
     "NotRasaError",
     "Outcome",
+    "OverwriteError",
     "Record",
     "Source",
     "Written",
@@ -45,6 +48,7 @@ __all__ = [
     "open_document",
     "open_source",
     "read_text",
+    "refuse_overwrite",
     "typed_rows",
     "use_formats_of",
     "writing",

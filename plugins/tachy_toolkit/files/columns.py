@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tachy_toolkit.files.records import TEXT_COLUMNS, FileError, Layout
+from tachy_toolkit.files.names import TEXT_COLUMNS
+from tachy_toolkit.files.records import FileError, Layout, NoColumnError
 
 SAMPLE = 100  # the header is among this many first rows
 
@@ -60,7 +61,7 @@ def no_column(rows: Sequence[Sequence[str]], layout: Layout, file: str) -> FileE
     have = set(map(plain, names))
     missing = [wanted[0] for wanted in layout.columns if have.isdisjoint(map(plain, wanted))]
     problem = f"there is no column {missing[0]!r}" if missing else "the text column is ambiguous"
-    return FileError(f"{file}: {problem}; {_listing(names, layout)}")
+    return NoColumnError(f"{file}: {problem}; {_listing(names, layout)}")
 
 
 def check_new(names: Sequence[str], layout: Layout, file: str) -> None:

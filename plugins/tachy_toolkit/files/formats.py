@@ -32,7 +32,9 @@ _BUILT_IN = [
     _built_in("text", [".txt", ".text"], "plain", "PlainText"),
     _built_in("csv", [".csv"], "delimited", "Csv"),
     _built_in("tsv", [".tsv", ".tab"], "delimited", "Tsv"),
-    _built_in("jsonl", [".jsonl", ".ndjson", ".json"], "json_lines", "JsonLines"),
+    _built_in("jsonl", [".jsonl", ".ndjson"], "json_lines", "JsonLines"),
+    _built_in("json", [".json"], "json_lines", "JsonLines"),
+    _built_in("markdown", [".md", ".markdown"], "plain", "PlainText"),
     _built_in("xlsx", [".xlsx", ".xlsm"], "workbook", "Workbook"),
     _built_in("parquet", [".parquet"], "parquet", "Parquet"),
     _built_in("rasa", [".yml", ".yaml"], "rasa_document", "RasaDocument"),
@@ -92,7 +94,7 @@ def find_files(folder: Path) -> list[Path]:
         for path in sorted(folder.rglob("*"))
         if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
-    return [path for path in visible if format_of(path) and path.is_file() and ".json" not in path.suffixes]
+    return [path for path in visible if format_of(path) and path.is_file() and not {".json", ".md"} & {*path.suffixes}]
 
 
 @contextmanager

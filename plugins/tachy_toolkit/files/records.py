@@ -1,10 +1,8 @@
 """What every format has in common: records that hold texts, and a way to write them back."""
 
-import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from tachy import Correction, TachyError
@@ -12,14 +10,15 @@ from tachy import Correction, TachyError
 if TYPE_CHECKING:
     from tachy_toolkit.files.streams import Source
 
-_NAMES = tomllib.loads(files(__package__).joinpath("column_names.toml").read_text(encoding="utf-8"))
-TEXT_COLUMNS: tuple[str, ...] = tuple(_NAMES["text"])
-INTENT_COLUMNS: tuple[str, ...] = tuple(_NAMES["intent"])
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a CSV cell that begins with one
 
 
 class FileError(TachyError):
     """A file cannot be read or written as a whole."""
+
+
+class NoColumnError(FileError):
+    """A table lacks a wanted column, or does not show which one holds the text."""
 
 
 class NotRasaError(FileError):

@@ -1,4 +1,4 @@
-"""JSON Lines whose rows have a fixed shape."""
+"""JSON rows of a fixed shape, one to a line or all in one array."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
+from tachy_toolkit.files.records import FileError
 from tachy_toolkit.files.streams import read_text
 
 Row = TypeVar("Row")
@@ -13,9 +14,20 @@ Row = TypeVar("Row")
 
 def typed_rows(path: Path, shape: type[Row]) -> Iterator[tuple[str, Row | str]]:
     """Each row's file and line, with the row or what is wrong with it."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    decoder = msgspec.json.Decoder(shape)
+    for place, typed in _rows_in(path):
         try:
-            if line.strip():
-                yield f"{path}:{number}", msgspec.json.decode(line, type=shape)
-        except (msgspec.DecodeError, RecursionError) as error:
-            yield f"{path}:{number}", str(error)
+            yield place, decoder.decode(typed)
+        except (ValueError, RecursionError) as error:
+            yield place, str(error)
+
+
+def _rows_in(path: Path) -> list[tuple[str, str | msgspec.Raw]]:
+    text = read_text(path)
+    if not text.lstrip().startswith("["):
+        return [(f"{path}:{number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    try:
+        items = msgspec.json.decode(text, type=list[msgspec.Raw])
+    except (ValueError, RecursionError) as error:
+        raise FileError(f"{path} is neither a JSON array nor one object to a line: {error}") from error
+    return [(f"{path}:[{index}]", item) for index, item in enumerate(items)]

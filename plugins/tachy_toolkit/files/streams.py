@@ -125,6 +125,12 @@ def read_text(path: Path) -> str:
     return "".join(line.rstrip("\r\n") + "\n" for line in lines)
 
 
+def skim_text(path: Path) -> str:
+    """The start of a file, enough to tell what it holds. Bytes that are not text do no harm here."""
+    with open_source(path) as source:
+        return source.stream.read(1 << 20).decode(source.encoding, "replace").removeprefix(BOM)
+
+
 @contextmanager
 def writing(path: Path, draft_prefix: str = ".tachy-") -> Iterator[IO[bytes]]:
     """Standard output, or a file that takes the place of `path` only once it is complete. `.gz` compresses it."""
