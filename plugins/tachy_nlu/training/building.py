@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tachy import Pipeline, TachyError
+from tachy import Config, Pipeline, TachyError
 from tachy_models import ModelFolder, write_folder
 from tachy_models.reading import find_words
 from tachy_nlu.custom import SlotTagger
@@ -38,7 +38,9 @@ class HeldOut(NamedTuple):
     slot_examples: int  # how many the scored tagger learned from
 
 
-def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> HeldOut:
+def train_nlu(dataset: Dataset, config: Config, output: Path, *, score: bool = True, seed: int = 0) -> HeldOut:
+    """Write a model to `output`. The spelling stage of `config` corrects the examples first."""
+    corrector = Pipeline(config, until="correct")
     rng, shipped, hints = random.Random(seed), ModelFolder("encoder"), _hints(dataset)
     encoder = Encoder(shipped)
     results = corrector.pipe((example.text for example in dataset.examples), until="correct")
@@ -70,7 +72,7 @@ def build(dataset: Dataset, corrector: Pipeline, output: Path, seed: int) -> Hel
     right = np.array([intents.index(sentence.example.intent) for sentence in held_out], np.int64)
     null, factor = calibrate(scores, right)
 
-    lessons = [examples, *([sentence.example for sentence in seen[:SLOT_TRIAL]] for seen, _ in splits[:1])]
+    lessons = [examples, *([sentence.example for sentence in seen[:SLOT_TRIAL]] for seen, _ in splits[:1] if score)]
     tagging = (fit_tagger(part, dataset, hints, seed) for part in lessons)
     tagger, *trial = with_progress(tagging, "Learning the slots", len(lessons))
 

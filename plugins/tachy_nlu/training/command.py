@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tachy import Config, Pipeline
+from tachy import Config
 from tachy.options import config_options
 from tachy_toolkit.files import Layout
 from tachy_toolkit.labelled.options import dataset_options
@@ -39,9 +39,9 @@ def nlu(data: Path, output: Path, seed: int, layout: Layout, skip_bad: bool, con
     if few := sorted(intent for intent, size in sizes.items() if size < FEW):
         warn(f"These intents have fewer than {FEW} examples: {', '.join(few[:10])}{', …' * (len(few) > 10)}")
 
-    from tachy_nlu.training.building import build
+    from tachy_nlu.training.building import train_nlu
 
-    held_out = build(dataset, Pipeline(config, until="correct"), output, seed)
+    held_out = train_nlu(dataset, config, output, seed=seed)
     if held_out.accuracy is None:
         show("There are too few examples for a held-out score.\n")
     else:
