@@ -1,102 +1,126 @@
-"""The spelling model at work: scan texts, weigh their readings, and turn the sure ones into edits."""
+"""The spelling model at work: protect, repair, weigh each word's readings, and turn the sure ones into edits."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from tachy import AlignedText, Edit, Span
-from tachy_models import ModelFolder
-from tachy_spelling.candidates import NEGATIONS
-from tachy_spelling.conventions import Conventions, usual_tone_style
-from tachy_spelling.lattice import Lattice, decode
-from tachy_spelling.normalize import encoding_edits
-from tachy_spelling.protect import protected_spans
-from tachy_spelling.ranking import doubtful, ranker_inputs
+from tachy_models.words import is_payload
+from tachy_spelling.broken import broken_lines, broken_spans
+from tachy_spelling.caution import Caution
+from tachy_spelling.conventions import Conventions
+from tachy_spelling.lattice import decode
+from tachy_spelling.model import SpellingModel
+from tachy_spelling.ngrams import LanguageModel
+from tachy_spelling.normalize import Normalizer
+from tachy_spelling.passwords import find_secrets
+from tachy_spelling.preferences import PreferringModel
+from tachy_spelling.protect import address_spans, code_spans, label_spans
 from tachy_spelling.readings import Reader
-from tachy_spelling.scanning import Sentence, scan
+from tachy_spelling.scanning import Passage, Scanner
 from tachy_spelling.settings import SpellingSettings
-from tachy_spelling.styles import KINDS, Source
 from tachy_spelling.syllables import match_case
-from tachy_spelling.vocabulary import Vocabulary
-from tachy_spelling.vocabulary_files import read_entries
 
-BATCH_UNITS = 2800  # a usual batch at once, which spreads numpy's overhead; more would only cost memory
-NEGATION_MARGIN = 0.2
-_LEAST_RIVALS = [{"diacritics": 0.0, "teencode": 1.0}.get(kind, 0.7) for kind in KINDS]
+if TYPE_CHECKING:
+    from tachy_spelling.own_words import VocabularyScanner
+    from tachy_spelling.vocabulary import Vocabulary
+
+BATCH_UNITS = 3500  # a usual batch at once, which spreads numpy's overhead; more would only cost memory
+Numbered = tuple[int, Passage]  # with the number of its text
 
 
 class Corrector:
-    def __init__(self, settings: SpellingSettings) -> None:
-        folder = ModelFolder("spelling", settings.model)
-        self._settings = settings
-        self._reader = Reader.open(folder)
-        self._ranker = folder.graph("ranker.onnx")
-        self._is_negation = np.array([word in NEGATIONS for word in self._reader.lexicon.words])
-        self._vocabulary: Vocabulary | None = None
-        tone_style: str = settings.tone_style
-        if settings.vocabulary:
-            entries = read_entries(settings.vocabulary)
-            self._vocabulary = Vocabulary(entries, self._reader)
-            tone_style = usual_tone_style(entries.lines) if tone_style == "keep" else tone_style
-        self._conventions = Conventions(tone_style, settings.i_style, self._reader.lexicon.spellings)
+    def __init__(
+        self, model: SpellingModel, settings: SpellingSettings, vocabulary: "Vocabulary | None" = None
+    ) -> None:
+        self._ranker = model.ranker
+        self._disabled = frozenset(settings.disable)
+        self._reader = Reader(model.lexicon, model.ngrams, model.stored, settings.register)
+        self._normalizer = Normalizer(model.lexicon, settings.disable)
+        self._caution = Caution(model.lexicon, settings)
+        self._ngrams: LanguageModel = model.ngrams
+        self._own_words: VocabularyScanner | None = None
+        tone_style = settings.tone_style
+        if vocabulary or settings.short_forms:
+            from tachy_spelling import own_words
+
+            self._own_words = own_words.VocabularyScanner(self._reader, vocabulary, settings.short_forms)
+        if vocabulary and vocabulary.pairs:
+            self._ngrams = PreferringModel(model.ngrams, model.lexicon, vocabulary.pairs)
+        if vocabulary and tone_style == "keep":
+            tone_style = vocabulary.tone_style
+        self._scanner = self._own_words or Scanner(self._reader)
+        self._conventions = Conventions(tone_style, settings.i_style, model.lexicon.spellings)
 
     def protect(self, text: str) -> list[Span]:
-        return [*protected_spans(text), *(self._vocabulary.protected_spans(text) if self._vocabulary else ())]
+        if is_payload(text):
+            return [Span(0, len(text))]
+        spans = [*address_spans(text), *(secret.span for secret in find_secrets(text) if secret.is_certain)]
+        codes = [*code_spans(text), *label_spans(text), *broken_spans(text)]
+        if self._own_words:
+            spans += self._own_words.pattern_spans(text)
+            codes = [span for span in codes if not self._own_words.is_own_form(text[span.start : span.end])]
+        repairs = self._normalizer.edits(text) if codes else []
+        if repairs:
+            # `tr&#7855;ng` and `3năm` only look like codes.
+            repaired = AlignedText(text).protect(Span(edit.start, edit.end) for edit in repairs)
+            codes = [span for span in codes if not repaired.is_protected(*span)]
+        return spans + codes
 
     def normalize(self, text: AlignedText) -> list[Edit]:
-        edits = () if "unicode" in self._settings.disable else encoding_edits(text.text)
-        return [edit for edit in edits if not text.is_protected(edit.start, edit.end)]
+        return [edit for edit in self._normalizer.edits(text.text) if not text.is_protected(edit.start, edit.end)]
+
+    def prepare(self, text: str) -> AlignedText:
+        """Protect and normalize, for a caller that has no pipeline."""
+        protected = AlignedText(text).protect(self.protect(text))
+        return protected.apply(self.normalize(protected))
 
     def correct(self, texts: Sequence[AlignedText]) -> list[list[Edit]]:
+        texts = list(map(self._with_words_to_spare, texts))
         edits: list[list[Edit]] = [[] for _ in texts]
-        scanned = ((n, one) for n, text in enumerate(texts) for one in scan(text, self._reader, self._vocabulary))
+        scanned = ((number, passage) for number, text in enumerate(texts) for passage in self._scanner.scan(text))
         for batch in _batches(scanned):
-            if not (lattice := decode([sentence.readings for _, sentence in batch], self._reader)):
-                continue
-            self._rank(lattice)
-            for index, unit, text, source, confidence in self._choices(lattice):
-                number, sentence = batch[index]
-                start, end = sentence.span(unit)
-                typed = texts[number].text[start:end]
-                replacement = match_case(sentence.readings[unit].texts[text], typed)
-                kind = "diacritics" if source == Source.MARKS and typed.isascii() else KINDS[source]
-                if kind not in self._settings.disable:
-                    edits[number].append(Edit(start, end, replacement, kind, round(confidence, 3)))
+            numbers, passages = zip(*batch, strict=True)
+            self._weigh(passages)
+            for number, passage in zip(numbers, passages, strict=True):
+                edits[number] += passage.edits
+        if self._disabled:
+            edits = [[edit for edit in found if edit.kind not in self._disabled] for found in edits]
         return list(map(self._conventions.follow, texts, edits))
 
-    def _rank(self, lattice: Lattice) -> None:
-        """Replace the trigrams' probabilities by the ranker's wherever they are in doubt."""
-        if doubts := doubtful(lattice):
-            (ranked,) = self._ranker(ranker_inputs(lattice, doubts, self._reader.ngrams))
-            lattice.probability[doubts.readings[doubts.exists]] = ranked[doubts.exists]
+    def name_spans(self, text: str) -> list[Span]:
+        """Where a corrected text has one of the vocabulary's names of several words."""
+        return list(self._own_words.name_spans(text)) if self._own_words else []
 
-    def _choices(self, lattice: Lattice) -> Iterator[tuple[int, int, int, int, float]]:
-        """For each word to change: its sentence, its place there, the reading's text and class, and the confidence."""
-        doubts, least = lattice.doubts(), self._settings.min_confidence
-        (open_,) = (doubts >= least / 2).nonzero()
-        if not len(open_):
+    def _with_words_to_spare(self, text: AlignedText) -> AlignedText:
+        """Close to corrections what other plugins need not spare, and what only the repairs brought to light."""
+        spans = [secret.span for secret in find_secrets(text.text)]
+        spans += broken_lines(text.text)
+        if text.changes:
+            spans += self.protect(text.text)
+        return text.protect(spans) if spans else text
+
+    def _weigh(self, passages: Sequence[Passage]) -> None:
+        """Add to each passage's edits the changes that are sure enough."""
+        lattice = decode([passage.readings for passage in passages], self._reader, self._ngrams)
+        if not lattice:
             return
-        rows, best = lattice.rows, lattice.best(other=True).take(open_)
-        negative = np.add.reduceat(lattice.probability * self._is_negation.take(rows["head"]), lattice.starts[:-1])
-        columns: list[Any] = [rows["text"].take(best), rows["source"].take(best), lattice.probability.take(best)]
-        columns += [open_, doubts.take(open_), negative.take(open_)]
-        for text, source, confidence, at, doubt, negation in zip(*(column.tolist() for column in columns), strict=True):
-            # A bare word need only beat the word as typed: its likeliest marks serve better than none.
-            # A slip must be fairly likely as well, and a short form must beat all its other meanings too.
-            is_sure = confidence >= least * max(confidence + 1 - doubt, _LEAST_RIVALS[source])
-            # Where `dung` may be `đừng` or `dùng`, a guess could lose or add a negation.
-            if is_sure and abs(negation - 0.5) > NEGATION_MARGIN:
-                yield *lattice.locate(at), text, source, confidence
+        self._ranker.rank(lattice, self._ngrams)
+        for number, unit, text, kind, confidence in self._caution.changes(lattice, passages):
+            passage = passages[number]
+            start, end = passage.spans[unit]
+            if start not in passage.kept:
+                passage.edits.append(Edit(start, end, match_case(text, passage.tokens[unit]), kind, confidence))
 
 
-def _batches(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[list[tuple[int, Sentence]]]:
-    batch, units = [], 0
-    for entry in sentences:
-        batch.append(entry)
-        units += len(entry[1].readings)
+def _batches(passages: Iterable[Numbered]) -> Iterator[list[Numbered]]:
+    batch = []
+    units = 0
+    for number, passage in passages:
+        batch.append((number, passage))
+        units += len(passage.readings)
         if units >= BATCH_UNITS:
             yield batch
-            batch, units = [], 0
+            batch = []
+            units = 0
     if batch:
         yield batch

@@ -1,92 +1,174 @@
 """Decide from capitals and cues which words are names, acronyms or brands, and so barely open to change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
-from tachy_models.words import unaccent
-from tachy_spelling.language import table, word_set
-from tachy_spelling.lexicon import Lexicon
-from tachy_spelling.readings import Latitude
+from tachy_models.memo import TokenMemo
+from tachy_spelling.language import bare, bare_set, word_set
+from tachy_spelling.lexicon import SENTENCE_ENDS, Lexicon
+from tachy_spelling.readings import Role
+from tachy_spelling.syllables import bare_letters
 
-TITLES = frozenset(map(unaccent, word_set("words", "titles")))
-FAMILY_NAMES = frozenset(map(unaccent, word_set("words", "family_names")))
-PLACE_CUES = frozenset(map(unaccent, word_set("words", "place_cues")))
-_CUES = table("language")["words"]["name_cues"]
-NAME_CUES = [unaccent(cue).split() for cue in _CUES]
-CUE_ENDINGS = frozenset(cue.split()[-1] for cue in _CUES) | {cue[-1] for cue in NAME_CUES}
-LONGEST_NAME = 4
-
-
-def latitudes(tokens: Sequence[str], lexicon: Lexicon) -> list[Latitude]:
-    """How much each token of one sentence may be changed."""
-    found = [Latitude.FREE] * len(tokens)
-    text = "".join(tokens)
-    is_ordinary = tokens[0].istitle() and len(tokens[0]) > 1 and text[1:].islower()
-    if not is_ordinary and text != text.lower():
-        _mark_capitals(tokens, found, lexicon, shouted=text.isupper() and len(tokens) > 1)
-    if not CUE_ENDINGS.isdisjoint(tokens):
-        _mark_introduced(tokens, found, lexicon)
-    return found
-
-
-def _mark_capitals(tokens: Sequence[str], found: list[Latitude], lexicon: Lexicon, *, shouted: bool) -> None:
-    opening = next((at for at, token in enumerate(tokens) if token[0].isalnum()), 0)
-    runs: list[list[int]] = []  # of capitalised words
-    for at, token in enumerate(tokens):
-        if token.islower():
-            continue
-        if token.istitle() and len(token) > 1:
-            if not runs or runs[-1][-1] < at - 1:
-                runs.append([])
-            runs[-1].append(at)
-        elif token != token.lower():
-            is_word = len(token) > 1 if shouted else (at == opening and len(token) == 1 and len(tokens) > 2)
-            found[at] = Latitude.FREE if is_word else Latitude.MIXED_CASE
-    for run in runs:
-        word, opens = tokens[run[0]], run[0] == opening
-        follows_colon = tokens[run[0] - 1] == ":" and not word.isascii() and _plain(word) not in lexicon.given_names
-        is_ordinary = (opens or follows_colon) if len(run) == 1 else (opens and _plain(word) in TITLES)
-        if name := run[is_ordinary:]:
-            found[name[0] : name[-1] + 1] = _of_name(tokens, name, lexicon, opening)
+TITLES = bare_set("names", "titles")
+FAMILY_NAMES = bare_set("names", "family_names")
+COMMON_NAMES = bare_set("names", "given_names")
+PLACE_CUES = bare_set("names", "place_cues")
+NAME_CUES = {tuple(cue.split()) for cue in bare_set("names", "cues")}
+LONGEST_CUE = max(map(len, NAME_CUES))
+CUE_OPENERS = {cue[0] for cue in NAME_CUES}
+LINKS = bare_set("names", "links")
+NAME_PARTICLES = bare_set("names", "particles")
+NEVER_NAMES = bare_set("secrets", "never_values")
+ENGLISH_PAIRS = {tuple(pair.split()) for pair in word_set("words", "english_pairs")}
+COMMON_ENGLISH = 8000  # words
+LONGEST_NAME = 4  # words
+SHORT_MESSAGE = 2  # words; so few give almost no context
+SHORTEST_SHOUT = 2  # words
+Roles = dict[int, Role]
 
 
-def _of_name(tokens: Sequence[str], run: list[int], lexicon: Lexicon, opening: int) -> list[Latitude]:
-    """Marks are not guessed in a name that has some already, or that is partly foreign, unless it holds a place."""
-    words, before = [_plain(tokens[at]) for at in run], _plain(tokens[run[0] - 1]) if run[0] else ""
-    if _is_person(words, before, lexicon):
-        return [Latitude.PERSON] * len(run)
-    if len(run) == 1:
-        return [Latitude.CAPITALISED]
-    is_settled = any(not tokens[at].isascii() or lexicon.is_foreign(tokens[at].lower()) for at in run)
-    found = [Latitude.PERSON if is_settled and at != opening else Latitude.PROPER_NOUN for at in run]
-    for start in range(len(run) if is_settled else 0):
-        for end in range(start + 2, min(start + LONGEST_NAME, len(run)) + 1):
-            if " ".join(words[start:end]) in lexicon.places:
-                found[start:end] = [Latitude.PROPER_NOUN] * (end - start)
-    return found
+class RoleFinder:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.bare = TokenMemo(bare)
+        odd_words = {word for name in lexicon.odd_names for word in name.split()}
+        self._odd_words = odd_words - bare_letters()
+
+    def find(self, tokens: Sequence[str], text: str) -> Roles:
+        """The role of each token of a text that is no ordinary word."""
+        roles: Roles = {}
+        words = list(map(self.bare.__getitem__, tokens))
+        if not text[1:].islower():
+            for sentence in _sentences(tokens):
+                roles |= self._by_capitals(tokens, words, sentence)
+        if len(tokens) <= 2 * SHORT_MESSAGE:
+            roles |= _lone_name(tokens, words)
+        if not CUE_OPENERS.isdisjoint(words):
+            for at in self._introduced(tokens, words):
+                roles[at] = max(roles.get(at, Role.PERSON), Role.PERSON)
+        if not self._odd_words.isdisjoint(words):
+            roles |= dict.fromkeys(self._in_odd_names(words), Role.LOCKED)
+        if not ENGLISH_PAIRS.isdisjoint(pairwise(words)):
+            roles |= dict.fromkeys(self._in_english(tokens, words), Role.LOCKED)
+        return roles
+
+    def _by_capitals(self, tokens: Sequence[str], words: list[str], sentence: list[int]) -> Roles:
+        with_letters = [at for at in sentence if tokens[at][0].isalpha()]
+        capitalised = [at for at in with_letters if not tokens[at].islower()]
+        if not capitalised:
+            return {}
+        if len(with_letters) >= SHORTEST_SHOUT and all(tokens[at].isupper() for at in with_letters):
+            return {at: Role.SHOUTED if len(tokens[at]) > 1 else Role.LOCKED for at in with_letters}
+        opening = next(at for at in sentence if tokens[at][0].isalnum())
+        roles: Roles = {}
+        runs: list[list[int]] = []  # of words in title case
+        for at in capitalised:
+            token = tokens[at]
+            if len(token) == 1 and at == opening and len(sentence) > SHORT_MESSAGE:
+                continue  # `E muốn hỏi`
+            if len(token) == 1 or not token.istitle():
+                roles[at] = Role.MIXED_CASE
+            elif runs and runs[-1][-1] == at - 1:
+                runs[-1].append(at)
+            else:
+                runs.append([at])
+        for run in runs:
+            name = run[1:] if self._opens_with_ordinary_word(tokens, words, run, opening) else run
+            if name:
+                roles.update(zip(name, self._of_name(tokens, words, name, opening), strict=True))
+        return roles
+
+    def _opens_with_ordinary_word(self, tokens: Sequence[str], words: list[str], run: list[int], opening: int) -> bool:
+        """Whether the first capital of a run only marks the start of a sentence, or of what follows a colon."""
+        first = run[0]
+        if first == opening:
+            return len(run) == 1 or words[first] in TITLES
+        may_be_name = tokens[first].isascii() or words[first] in self._lexicon.given_names
+        return len(run) == 1 and tokens[first - 1] == ":" and not may_be_name
+
+    def _of_name(self, tokens: Sequence[str], words: list[str], run: list[int], opening: int) -> list[Role]:
+        """Marks are not guessed in a name that has some already, or that is partly foreign, unless it holds a place."""
+        name = [words[at] for at in run]
+        before = words[run[0] - 1] if run[0] else ""
+        if self._is_person(name, before):
+            return [Role.PERSON] * len(run)
+        if len(run) == 1:
+            return [Role.CAPITALISED]
+        is_settled = any(not tokens[at].isascii() or self._lexicon.is_foreign(words[at]) for at in run)
+        if not is_settled:
+            return [Role.PROPER_NOUN] * len(run)
+        roles = [Role.PROPER_NOUN if at == opening else Role.PERSON for at in run]
+        for start in range(len(run)):
+            for end in range(start + 2, min(start + LONGEST_NAME, len(run)) + 1):
+                if " ".join(name[start:end]) in self._lexicon.places:
+                    roles[start:end] = [Role.PROPER_NOUN] * (end - start)
+        return roles
+
+    def _is_person(self, name: list[str], before: str) -> bool:
+        given_names = self._lexicon.given_names
+        whole = " ".join(name)
+        if len(name) == 1:
+            is_place = before in PLACE_CUES or whole in self._lexicon.places
+            return before in TITLES or (whole in given_names and not is_place)
+        # Without their marks many titles are also other words, so a longer name needs more than a title.
+        is_full_name = name[0] in FAMILY_NAMES and name[-1] in given_names
+        return whole not in self._lexicon.places and (is_full_name or whole in given_names)
+
+    def _introduced(self, tokens: Sequence[str], words: list[str]) -> Iterator[int]:
+        """The words of a name that follows a cue, in any case: `tên là nguyen van an`."""
+        for start, word in enumerate(words):
+            if word not in CUE_OPENERS:
+                continue
+            for end in range(start + 1, min(start + LONGEST_CUE, len(words) - 1) + 1):
+                if tuple(words[start:end]) in NAME_CUES:
+                    yield from self._name_from(tokens, words, end)
+
+    def _name_from(self, tokens: Sequence[str], words: list[str], start: int) -> range:
+        is_linked = words[start] in LINKS
+        if is_linked:
+            start += 1
+        end = start
+        while end < min(start + LONGEST_NAME, len(words)) and self._may_be_in_name(words[end]):
+            end += 1
+        if end == start or words[start] in NEVER_NAMES - FAMILY_NAMES:
+            return range(0)
+        has_family_name = words[start] in FAMILY_NAMES and end - start > 1
+        cue_has_marks = not "".join(tokens[max(start - LONGEST_CUE, 0) : start]).isascii()
+        ends_clause = end == len(words) or not words[end].isalpha()
+        is_common_name = words[start] in COMMON_NAMES and (cue_has_marks or ends_clause)
+        return range(start, end) if is_linked or has_family_name or is_common_name else range(0)
+
+    def _may_be_in_name(self, word: str) -> bool:
+        return word in self._lexicon.given_names or word in FAMILY_NAMES
+
+    def _in_odd_names(self, words: list[str]) -> Iterator[int]:
+        """`bắc kạn` and `dak lak` look mistyped, and are not."""
+        for at, pair in enumerate(pairwise(words)):
+            if " ".join(pair) in self._lexicon.odd_names:
+                yield from (at, at + 1)
+
+    def _in_english(self, tokens: Sequence[str], words: list[str]) -> Iterator[int]:
+        """The sentences that have only common English words, and a pair of them that Vietnamese lacks."""
+        for sentence in _sentences(tokens):
+            spelled = [tokens[at].lower() for at in sentence if tokens[at].isalpha()]
+            is_all_english = all(self._lexicon.english.get(word, COMMON_ENGLISH) < COMMON_ENGLISH for word in spelled)
+            if is_all_english and not ENGLISH_PAIRS.isdisjoint(pairwise(words[at] for at in sentence)):
+                yield from sentence
 
 
-def _is_person(words: list[str], before: str, lexicon: Lexicon) -> bool:
-    name = " ".join(words)
-    if name in lexicon.places and (len(words) > 1 or before not in TITLES):
-        return False
-    if len(words) == 1 and before in PLACE_CUES:
-        return False
-    # Unaccented, many titles are also other words, so a long name needs more than a title.
-    titled = before in TITLES and len(words) == 1
-    has_family_name = words[0] in FAMILY_NAMES and len(words) > 1 and words[-1] in lexicon.given_names
-    return titled or has_family_name or name in lexicon.given_names
+def _sentences(tokens: Sequence[str]) -> Iterator[list[int]]:
+    """The places of each sentence's tokens."""
+    for is_end, places in groupby(range(len(tokens)), lambda at: tokens[at] in SENTENCE_ENDS):
+        if not is_end:
+            yield list(places)
 
 
-def _mark_introduced(tokens: Sequence[str], found: list[Latitude], lexicon: Lexicon) -> None:
-    """`tên là nguyen van an`: a full name in lower case."""
-    words = [_plain(token) for token in tokens]
-    for at, word in enumerate(words):
-        if word in FAMILY_NAMES and any(words[max(at - len(cue), 0) : at] == cue for cue in NAME_CUES):
-            ends = range(at + 1, min(at + LONGEST_NAME, len(words)))
-            last = max((end for end in ends if words[end] in lexicon.given_names), default=None)
-            for inside in range(at, last + 1) if last and word != "la" else ():
-                found[inside] = max(found[inside], Latitude.PERSON)
-
-
-def _plain(token: str) -> str:
-    return unaccent(token.lower())
+def _lone_name(tokens: Sequence[str], words: list[str]) -> Roles:
+    """A message that is only a common given name, perhaps with a title or a particle: `Khoa`, `anh huy`, `Huy ạ`."""
+    places = [at for at, word in enumerate(words) if word.isalpha()]
+    if len(places) > SHORT_MESSAGE:
+        return {}
+    names = [at for at in places if words[at] in COMMON_NAMES and words[at] not in TITLES]
+    others = [at for at in places if at not in names]
+    is_addressed = all(words[at] in TITLES or words[at] in NAME_PARTICLES for at in others)
+    return dict.fromkeys(names, Role.PERSON) if len(names) == 1 and is_addressed else {}

@@ -7,12 +7,12 @@ four 16-bit slots a bucket, each a fingerprint and a cost; about 0.4% of absent 
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tachy_spelling.lexicon import BACKOFF
+from tachy_spelling.lexicon import MARKER
 
 Ids = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
@@ -27,6 +27,20 @@ _TRIGRAM_PROBABILITY = np.append(np.exp(-TRIGRAM_STEP * np.arange(ABSENT)), 1.0)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _FINGERPRINT = np.uint64(0xFFFF >> COST_BITS)
 _EVERY_SLOT = np.uint64(0x0001_0001_0001_0001 << COST_BITS)
+
+
+class Trigrams(NamedTuple):
+    probability: Floats  # P(third | first, second)
+    is_listed: NDArray[np.bool_]
+    bigram: Floats  # P(third | second)
+
+
+class LanguageModel(Protocol):
+    unigram: Floats
+
+    def bigram(self, first: Ids, second: Ids) -> Floats: ...
+
+    def trigram(self, first: Ids, second: Ids, third: Ids) -> Trigrams: ...
 
 
 def trigram_hash(keys: Ids, buckets: int) -> tuple[Ids, NDArray[Any]]:
@@ -56,14 +70,13 @@ class Ngrams:
         cost = sum(self._bigram.item(first * self.size + second) for first, second in pairwise(words))
         return math.exp(-BIGRAM_STEP * cost)
 
-    def trigram(self, first: Ids, second: Ids, third: Ids) -> tuple[Floats, NDArray[np.bool_], Floats]:
-        """P(third | first, second), whether the table lists that trigram, and P(third | second)."""
+    def trigram(self, first: Ids, second: Ids, third: Ids) -> Trigrams:
         history, bigram = (first * self.size + second) * self.size, self.bigram(second, third)
-        listed, backoff = self._costs(np.array([history + third, history + BACKOFF]))
+        listed, backoff = self._costs(np.array([history + third, history + MARKER]))
         # A history without a weight has no trigrams, so a match for it can only be a hash collision.
         found = np.maximum(listed, backoff) < ABSENT
         chance = _TRIGRAM_PROBABILITY.take(np.where(found, listed, backoff), mode="clip")
-        return np.where(found, chance, chance * bigram), found, bigram
+        return Trigrams(np.where(found, chance, chance * bigram), found, bigram)
 
     def _costs(self, keys: Ids) -> NDArray[np.uint16]:
         """ABSENT or more for a key that the table lacks."""

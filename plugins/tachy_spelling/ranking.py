@@ -5,14 +5,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tachy_spelling.lattice import WIDTH, Lattice, own_histories
+from tachy_models import ModelFolder
+from tachy_spelling.lattice import WIDTH, Lattice, fixed_histories
 from tachy_spelling.lexicon import BOUNDARY, CLASSES
-from tachy_spelling.ngrams import Ids, Ngrams
-from tachy_spelling.windows import windows
+from tachy_spelling.ngrams import Ids, LanguageModel
 
 CERTAIN = 0.99
 _COLUMNS, _NEIGHBOURS = np.arange(WIDTH), np.arange(-2, 3)[:, None]
 _LOGS, _FEATURES = 8, 14
+
+
+def windows(before: Ids, after: Ids, positions: Ids) -> Ids:
+    steps = np.arange(1, 11)
+    sides, at = np.empty((len(positions), 2, len(steps)), np.int64), positions[:, None]
+    sides[:, 0], sides[:, 1] = before.take(at - steps, mode="clip"), after.take(at + steps, mode="clip")
+    sides[np.logical_or.accumulate(sides == BOUNDARY, axis=2)] = BOUNDARY
+    return sides
 
 
 class Doubtful(NamedTuple):
@@ -35,14 +43,14 @@ def doubtful(lattice: Lattice, certain: float = CERTAIN) -> Doubtful | None:
     return Doubtful(positions, firsts + _COLUMNS * exists, exists, lattice.best())
 
 
-def ranker_inputs(lattice: Lattice, doubts: Doubtful, ngrams: Ngrams) -> dict[str, NDArray[Any]]:
+def ranker_inputs(lattice: Lattice, doubts: Doubtful, ngrams: LanguageModel) -> dict[str, NDArray[Any]]:
     """Each reading is scored between its neighbours' likeliest readings, by the three trigrams that it is in."""
     rows, (positions, readings, exists, best) = lattice.rows, doubts
     heads, tails, own = rows["head"].astype(np.int64), rows["tail"].astype(np.int64), readings[exists]
     at = lattice.position.take(own)
     around = best.take(at + _NEIGHBOURS)
     around[2] = own
-    inner, last, words = own_histories(rows).take(around[1:4]), tails.take(around[:4]), heads.take(around[2:])
+    inner, last, words = fixed_histories(rows).take(around[1:4]), tails.take(around[:4]), heads.take(around[2:])
     words[2, words[1] == BOUNDARY] = BOUNDARY
     trigram, found, bigram = ngrams.trigram(np.where(inner < 0, last[:3], inner), last[1:], words)
     unigram = ngrams.unigram.take(words[:2])
@@ -60,8 +68,19 @@ def ranker_inputs(lattice: Lattice, doubts: Doubtful, ngrams: Ngrams) -> dict[st
     return {
         "features": features,
         "words": heads.take(readings),
-        "sources": rows["source"].take(readings).astype(np.int64),
+        "sources": rows["cause"].take(readings).astype(np.int64),
         "exists": exists,
         "styles": styles,
         "sides": windows(tails.take(best), heads.take(best), positions),
     }
+
+
+class Ranker:
+    def __init__(self, folder: ModelFolder) -> None:
+        self._graph = folder.graph("ranker.onnx")
+
+    def rank(self, lattice: Lattice, ngrams: LanguageModel) -> None:
+        """Replace the trigrams' probabilities by the ranker's wherever they are in doubt."""
+        if doubts := doubtful(lattice):
+            (ranked,) = self._graph(ranker_inputs(lattice, doubts, ngrams))
+            lattice.probability[doubts.readings[doubts.exists]] = ranked[doubts.exists]

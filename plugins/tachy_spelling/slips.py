@@ -2,86 +2,127 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import product
+from os.path import commonprefix
+from typing import Literal, NamedTuple
 
 from tachy_models.words import unaccent
 from tachy_spelling.language import table
 from tachy_spelling.syllables import Syllable
 
-MARKS, KEYS = table("errors")["marks"], table("errors")["keys"]
+MARKS = table("errors")["marks"]
+KEYS = table("errors")["keys"]
+RuleGroup = Literal["spelling", "teencode"]
+
+
+class Confusion(NamedTuple):
+    """Letters that are typed for others. `^` and `$` mark the word's edges."""
+
+    meant: str
+    typed: str
+    chance: float
+
+
+class KeySlip(NamedTuple):
+    chance: float
+    marks_chance: float  # of the marks on the other letters
 
 
 @cache
 def touching_keys() -> frozenset[str]:
     """Pairs of keys that touch. Each row of a keyboard lies half a key right of the row above."""
-    rows = table("language")["keystrokes"]["rows"]
-    places = {key: (row, column + row / 2) for row, keys in enumerate(rows) for column, key in enumerate(keys)}
+    places = []
+    for row, keys in enumerate(table("language")["keystrokes"]["rows"]):
+        places += [(key, row, column + row / 2) for column, key in enumerate(keys)]
     return frozenset(
-        a + b for a, (y, x) in places.items() for b, (v, u) in places.items() if abs(y - v) <= 1 and abs(x - u) <= 1
+        key + other
+        for (key, row, column), (other, other_row, other_column) in product(places, places)
+        if abs(row - other_row) <= 1 and abs(column - other_column) <= 1
     )
 
 
 def tone_chance(meant: str, typed: str) -> float:
     if meant == typed:
         return 1.0
-    if not meant or not typed:
-        return float(MARKS["tone_dropped"][meant] if meant else MARKS["tone_added"])
+    if not typed:
+        return float(MARKS["tone_dropped"][meant])
+    if not meant:
+        return float(MARKS["tone_added"])
     return float(MARKS["tone_confused"].get(meant + typed, MARKS["tone_changed"]))
 
 
 def marks_chance(meant: str, typed: str) -> float:
     """For two runs of the same letters. Several slips of one sort count as one, since ươ is one keystroke."""
-    slips = {
-        "mark_dropped" if got.isascii() else "mark_added" if wanted.isascii() else "mark_changed"
-        for wanted, got in zip(meant, typed, strict=True)
-        if wanted != got
-    }
+    if meant == typed:
+        return 1.0
     chance = 1.0
-    for slip in slips:
+    for slip in sorted({_mark_slip(wanted, got) for wanted, got in zip(meant, typed, strict=True) if wanted != got}):
         chance *= MARKS[slip]
     return chance
 
 
+def _mark_slip(wanted: str, got: str) -> str:
+    if got.isascii():
+        return "mark_dropped"
+    return "mark_added" if wanted.isascii() else "mark_changed"
+
+
 def diacritics_chance(meant: Syllable, typed: Syllable) -> float:
     """For two syllables that differ only in diacritics."""
-    tone, marks = tone_chance(meant.tone, typed.tone), marks_chance(meant.letters, typed.letters)
-    return tone * marks * (MARKS["together"] if tone < 1 and marks < 1 else 1)
+    tone = tone_chance(meant.tone, typed.tone)
+    marks = marks_chance(meant.letters, typed.letters)
+    if tone < 1 and marks < 1:
+        return tone * marks * float(MARKS["together"])
+    return tone * marks
 
 
-def habit(frequency: float) -> float:
+def familiarity(frequency: float) -> float:
     """How much likelier a wrong key is when it makes a word of this frequency."""
-    rule = KEYS["habit"]
-    return float(min(max((frequency / rule["usual"]) ** rule["power"], rule["least"]), rule["most"]))
+    rule = KEYS["familiarity"]
+    factor = (frequency / rule["usual"]) ** rule["power"]
+    return float(min(max(factor, rule["least"]), rule["most"]))
 
 
 @lru_cache(5000)  # the tones of one syllable share it
-def key_slip(meant: str, typed: str) -> tuple[float, float]:
-    """For letters that are one key apart: the chance of that slip, and of the marks on the other letters."""
-    a, b = unaccent(meant), unaccent(typed)
-    at = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    if len(b) < len(a):
-        chance = KEYS["dropped_last" if at == len(b) else "dropped"]
-        return chance, marks_chance(meant[:at] + meant[at + 1 :], typed)
-    if len(b) > len(a):
-        around = b[max(at - 1, 0) : at] + b[at + 1 : at + 2]
-        near = any(b[at] + key in touching_keys() for key in around)
-        chance = KEYS["doubled" if b[at] in around else "neighbour_added" if near else "other_added"]
-        return chance, marks_chance(meant, typed[:at] + typed[at + 1 :])
-    if a[at + 1 :] == b[at + 1 :]:
-        chance = KEYS["neighbour" if a[at] + b[at] in touching_keys() else "other"]
-        return chance, marks_chance(meant[:at] + meant[at + 1 :], typed[:at] + typed[at + 1 :])
-    return KEYS["swapped"], marks_chance(meant, typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :])
+def key_slip(meant: str, typed: str) -> KeySlip:
+    """For letters that are one key apart."""
+    meant_keys = unaccent(meant)
+    typed_keys = unaccent(typed)
+    at = len(commonprefix([meant_keys, typed_keys]))  # noqa: RUF071 (these are no paths)
+    if len(typed) < len(meant):
+        slip = "dropped_last" if at == len(typed) else "dropped"
+        return KeySlip(KEYS[slip], marks_chance(_without(meant, at), typed))
+    if len(typed) > len(meant):
+        return KeySlip(KEYS[_added_key(typed_keys, at)], marks_chance(meant, _without(typed, at)))
+    if meant_keys[at + 1 :] == typed_keys[at + 1 :]:
+        slip = "neighbour" if meant_keys[at] + typed_keys[at] in touching_keys() else "other"
+        return KeySlip(KEYS[slip], marks_chance(_without(meant, at), _without(typed, at)))
+    in_order = typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :]
+    return KeySlip(KEYS["swapped"], marks_chance(meant, in_order))
+
+
+def _without(letters: str, at: int) -> str:
+    return letters[:at] + letters[at + 1 :]
+
+
+def _added_key(keys: str, at: int) -> str:
+    beside = keys[max(at - 1, 0) : at] + keys[at + 1 : at + 2]
+    if keys[at] in beside:
+        return "doubled"
+    return "neighbour_added" if any(keys[at] + key in touching_keys() for key in beside) else "other_added"
 
 
 @cache
-def confusion_rules(group: str) -> list[tuple[str, str, float]]:
-    """Meant letters, typed letters and chance."""
-    rules = [(meant, typed, chance) for meant, typed, chance in table("errors")["confusions"][group]]
-    return rules + [(typed, meant, chance) for meant, typed, chance in rules if group == "spelling"]
+def confusions(group: RuleGroup) -> list[Confusion]:
+    rules = [Confusion(*rule) for rule in table("errors")["confusions"][group]]
+    if group == "spelling":
+        rules += [Confusion(rule.typed, rule.meant, rule.chance) for rule in rules]
+    return rules
 
 
-def unconfuse(letters: str, group: str) -> Iterator[tuple[str, float]]:
+def unconfuse(letters: str, group: RuleGroup) -> Iterator[tuple[str, float]]:
     """What these letters may have been meant as, by one rule of the group, and that rule's chance."""
     edged = f"^{letters}$"
-    for meant, typed, chance in confusion_rules(group):
+    for meant, typed, chance in confusions(group):
         if typed in edged:
             yield edged.replace(typed, meant, 1).strip("^$"), chance

@@ -1,4 +1,4 @@
-"""Ways of typing. How the rest of a sentence was typed is evidence about each word in it."""
+"""Ways of typing. How the rest of a message was typed is evidence about each word in it."""
 
 from enum import IntEnum
 
@@ -8,14 +8,14 @@ from tachy_spelling.language import table
 from tachy_spelling.ngrams import Floats
 
 
-class Source(IntEnum):
-    """How a reading explains what was typed."""
+class Cause(IntEnum):
+    """Why a reading came out as it was typed."""
 
-    PLAIN = 0  # as typed, and it has no marks
-    KEPT = 1  # as typed, with its marks
-    STRIPPED = 2
-    MARKS = 3
-    MISPLACED = 4
+    PLAIN = 0  # it is as typed, and has no marks
+    KEPT = 1  # it is as typed, with its marks
+    STRIPPED = 2  # all its marks were left out
+    MARKS = 3  # a mark is wrong or missing
+    MISPLACED = 4  # the tone is on the wrong letter
     KEYBOARD = 5
     SPELLING = 6
     SPACING = 7
@@ -23,37 +23,38 @@ class Source(IntEnum):
     VNI = 9
     TEENCODE = 10
     STRETCHED = 11
-    VOCABULARY = 12
+    VOCABULARY = 12  # it is a word of the user's, mistyped
 
 
-# A reading's class is its source, plus this when the word's marks were left out as well.
-ALSO_STRIPPED = len(Source)
-CLASSES = 2 * len(Source)
+# This is added to a cause when the word's marks were left out as well.
+ALSO_STRIPPED = len(Cause)
+CAUSES = 2 * len(Cause)
 # The kind that users see, and the column of errors.toml that scales it.
 _KIND_AND_RATE = {
-    Source.PLAIN: ("", None),
-    Source.KEPT: ("", "kept"),
-    Source.STRIPPED: ("diacritics", "stripped"),
-    Source.MARKS: ("tone", "marks"),
-    Source.MISPLACED: ("tone", None),
-    Source.KEYBOARD: ("keyboard", "letters"),
-    Source.SPELLING: ("spelling", "letters"),
-    Source.SPACING: ("spacing", "letters"),
-    Source.TELEX: ("telex", "telex"),
-    Source.VNI: ("vni", "vni"),
-    Source.TEENCODE: ("teencode", "teencode"),
-    Source.STRETCHED: ("stretched", "teencode"),
-    Source.VOCABULARY: ("vocabulary", None),
+    Cause.PLAIN: ("", None),
+    Cause.KEPT: ("", "kept"),
+    Cause.STRIPPED: ("diacritics", "stripped"),
+    Cause.MARKS: ("tone", "marks"),
+    Cause.MISPLACED: ("tone", None),
+    Cause.KEYBOARD: ("keyboard", "letters"),
+    Cause.SPELLING: ("spelling", "letters"),
+    Cause.SPACING: ("spacing", "letters"),
+    Cause.TELEX: ("telex", "telex"),
+    Cause.VNI: ("vni", "vni"),
+    Cause.TEENCODE: ("teencode", "teencode"),
+    Cause.STRETCHED: ("stretched", "teencode"),
+    Cause.VOCABULARY: ("vocabulary", None),
 }
-KINDS = [_KIND_AND_RATE[source][0] for source in Source] * 2
+KINDS = [_KIND_AND_RATE[cause][0] for cause in Cause] * 2
 _STYLES = table("errors")["styles"]
 STYLES = len(_STYLES)
-ENGLISH_SHARE = 0.02
-# English is one more style, the last, in which nothing is corrected.
-LOG_SHARES = np.log([*(style["share"] for style in _STYLES.values()), ENGLISH_SHARE])
+SHARES = np.array([style["share"] for style in _STYLES.values()])
+ENGLISH_SHARE = 0.02  # English is one more style, the last, in which nothing is corrected
 
 
-def class_rates() -> Floats:
-    """A row for each style and a column for each class of reading."""
-    rates = np.array([[style.get(rate, 1.0) for _, rate in _KIND_AND_RATE.values()] for style in _STYLES.values()])
-    return np.hstack([rates, rates * rates[:, [Source.STRIPPED]]])
+def cause_rates() -> Floats:
+    """A row for each style and a column for each cause."""
+    columns = [rate for _, rate in _KIND_AND_RATE.values()]
+    rates = np.array([[style.get(column, 1.0) for column in columns] for style in _STYLES.values()])
+    also_stripped = rates * rates[:, [Cause.STRIPPED]]
+    return np.hstack([rates, also_stripped])

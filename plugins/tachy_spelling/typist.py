@@ -5,162 +5,220 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from tachy import Edit
 from tachy_models.words import unaccent
-from tachy_spelling.keystrokes import Method
-from tachy_spelling.language import table
+from tachy_spelling.keystrokes import LETTER_KEYS, TONE_KEYS, Method, decode
 from tachy_spelling.readings import Reader
-from tachy_spelling.slips import confusion_rules, diacritics_chance, touching_keys
+from tachy_spelling.scanning import NEVER_DOUBLED
+from tachy_spelling.slips import RuleGroup, confusions, diacritics_chance, touching_keys
 from tachy_spelling.syllables import TONES, Syllable, match_case
 
-_WORD = re.compile(r"(?<![\w@/.'-])[^\W\d_]+(?![\w@/'-])")
-_KEYS = table("language")["keystrokes"]
-# Style: its share in formal text and in chat, and each word's chance of a slip.
+
+class Style(NamedTuple):
+    formal_share: float
+    chat_share: float
+    # Each word's chance of a slip, of a short form if it has one, and of losing its marks.
+    slips: float
+    short_forms: float = 0.0
+    stripped: float = 0.0
+    keys_left_in: Method | None = None
+
+
 STYLES = {
-    "clean": (0.45, 0.36, 0.001),
-    "hurried": (0.4, 0.22, 0.04),
-    "teen": (0.0, 0.12, 0.02),
-    "partial": (0.02, 0.04, 0.01),
-    "bare": (0.11, 0.19, 0.003),
-    "bare_teen": (0.0, 0.03, 0.01),
-    "telex": (0.015, 0.03, 0.005),
-    "vni": (0.005, 0.01, 0.005),
+    "clean": Style(0.45, 0.36, slips=0.002),
+    "hurried": Style(0.4, 0.22, slips=0.04, short_forms=0.01),
+    "teen": Style(0.0, 0.12, slips=0.02, short_forms=0.6),
+    "partial": Style(0.02, 0.04, slips=0.01, short_forms=0.05, stripped=0.45),
+    "bare": Style(0.11, 0.19, slips=0.003, short_forms=0.01, stripped=1),
+    "bare_teen": Style(0.0, 0.05, slips=0.01, short_forms=0.6, stripped=1),
+    "telex": Style(0.015, 0.03, slips=0.005, short_forms=0.01, keys_left_in="telex"),
+    "vni": Style(0.005, 0.01, slips=0.005, short_forms=0.01, keys_left_in="vni"),
 }
+# Chances, each among the cases where it can happen.
+KEYS_LEFT_IN = 0.6
+SLIP_IN_A_NAME = 0.15  # relative to any other word
+SPACE_DROPPED = 0.025
 NON_WORD_SURVIVAL = 0.3  # people notice and fix most slips that leave no real syllable
+STRETCHED = 0.02
+BENT = 0.06  # spelled by a rule of teencode
+CLIPPED = 0.01
+MANGLED = 0.02  # an English word, by Telex
+ONE_KEY_FOR_UO = 0.3
+TONE_BEFORE_CODA = 0.4
+TOUCHING_KEY = 0.75
+TRIES = 10
+_WORD = re.compile(r"(?<![\w@/.'-])[^\W\d_]+(?![\w@/'-])")
+_CODA = re.compile("(?:ng|nh|ch|[cmnpt])$")
+_VOWEL = re.compile("[aeiouy]")
+_COMMON_KEYS = "acghimnotu"
 
 
 def keystrokes(syllable: Syllable, method: Method, rng: random.Random) -> str:
     """The keys that would type a syllable, with the tone key last or straight after the vowels."""
-    keys = {
-        m: plain + key for key, pairs in _KEYS[f"{method}_marks"].items() for plain, m in pairs.items() if len(m) == 1
-    }
-    tone = next((key for key, mark in _KEYS[f"{method}_tones"].items() if mark == syllable.tone), "")
+    keys = LETTER_KEYS[method]
     typed = "".join(keys.get(letter, letter) for letter in syllable.letters)
-    if rng.random() < 0.3:
+    if rng.random() < ONE_KEY_FOR_UO:
         typed = typed.replace(keys["ư"] + "o", "uo")
-    coda = re.search("(?:ng|nh|ch|[cmnpt])?$", typed)
-    at = coda.start() if coda and rng.random() < 0.4 else len(typed)
-    return typed[:at] + tone + typed[at:]
+    coda = _CODA.search(typed)
+    at = coda.start() if coda and rng.random() < TONE_BEFORE_CODA else len(typed)
+    return typed[:at] + TONE_KEYS[method].get(syllable.tone, "") + typed[at:]
 
 
 class Typist:
     def __init__(self, reader: Reader, rng: random.Random) -> None:
-        self.spellings, self.habit, self.rng = reader.lexicon.spellings, reader.habit, rng
-        self.short_forms: dict[str, list[tuple[str, float]]] = defaultdict(list)
-        for short, meanings in reader.finder.short_forms.items():
-            for meaning, chance in meanings:
-                self.short_forms[meaning.lower()].append((short, chance))
-        self.marked: dict[str, list[str]] = defaultdict(list)
+        self._reader = reader
+        self._rng = rng
+        self._forms_of: dict[str, dict[str, float]] = defaultdict(dict)
+        for form, meanings in reader.finder.short_forms.items():
+            for meaning in meanings:
+                self._forms_of[meaning.text.lower()][form] = meaning.chance
+        self._same_key: dict[str, list[str]] = defaultdict(list)
         for letter in "aăâeêoôơuưdđ":
-            self.marked[unaccent(letter)].append(letter)
-        self.slips: dict[Callable[[Syllable], str], float] = {
-            self._wrong_marks: 0.55,
+            self._same_key[unaccent(letter)].append(letter)
+        self._touching: dict[str, list[str]] = defaultdict(list)
+        for key, other in map(tuple, sorted(touching_keys())):
+            self._touching[key].append(other)
+        self._slip_shares: dict[Callable[[Syllable], str], float] = {
+            self._wrong_marks: 0.52,
             self._wrong_key: 0.28,
-            self._confused: 0.11,
-            self._misplaced: 0.015,
-            self._spaced: 0.02,
+            self._confused: 0.12,
             self._half_telex: 0.025,
+            self._spaced: 0.02,
+            self._repeated: 0.02,
+            self._misplaced: 0.015,
         }
 
     def mistype(self, text: str, *, chat: bool, styles: Sequence[str] = tuple(STYLES)) -> Iterator[Edit]:
-        rng = self.rng
-        (style,) = rng.choices(styles, [STYLES[name][chat] for name in styles])
-        words, done = list(_WORD.finditer(text)), 0
-        for match, following in zip(words, [*words[1:], None], strict=False):
-            start, end = match.span()
-            syllable, typed = Syllable.parse(match[0]), match[0].lower()
-            if start < done or not syllable.is_valid:
+        options = [STYLES[name] for name in styles]
+        (style,) = self._rng.choices(options, [one.chat_share if chat else one.formal_share for one in options])
+        if not chat:
+            style = style._replace(short_forms=0)
+        words = list(_WORD.finditer(text))
+        done = 0
+        for word, following in zip(words, [*words[1:], None], strict=False):
+            start, end = word.span()
+            if start < done:
                 continue
-            pair = text[start : following.end()] if following and following.start() == end + 1 else ""
-            teen = 0.6 if "teen" in style else 0.01 if chat and style != "clean" else 0
-            if rng.random() < teen and (short := self._shortened(pair.lower())):
-                typed, end = short, start + len(pair)
-            elif rng.random() < teen:
-                typed = self._shortened(typed) or self._teen_spelling(syllable)
-            elif rng.random() < STYLES[style][2] * (1 if match[0].islower() or not start else 0.15):
-                joins = pair.count(" ") == 1 and rng.random() < 0.025
-                typed, end = (
-                    (pair.lower().replace(" ", ""), start + len(pair)) if joins else (self._slip(syllable), end)
-                )
-            elif style in ("telex", "vni") and rng.random() < 0.6:
-                typed = keystrokes(syllable, "telex" if style == "telex" else "vni", rng)
-            if "bare" in style or (style == "partial" and rng.random() < 0.45):
+            is_followed = following and text[end : following.start()] == " "
+            pair = text[start : following.end()].lower() if following and is_followed else ""
+            typed = self._as_one(pair, style) if pair else None
+            if typed:
+                end = start + len(pair)
+            else:
+                typed = self._typed(word[0], style, may_be_name=start > 0 and not word[0].islower())
+            if self._rng.random() < style.stripped:
                 typed = unaccent(typed)
             done = end
-            yield Edit(start, end, match_case(typed, match[0]))
+            if typed != word[0].lower():
+                yield Edit(start, end, match_case(typed, word[0]))
+
+    def _as_one(self, pair: str, style: Style) -> str | None:
+        """Two words typed as one, if they are."""
+        rng = self._rng
+        if rng.random() < style.short_forms:
+            first, second = pair.split()
+            is_clipped = rng.random() < CLIPPED and not _VOWEL.match(unaccent(first))
+            clipped = first[0] + second if is_clipped else None
+            is_readable = clipped and pair in self._reader.search(clipped)[1]
+            return self._shortened(pair) or (clipped if is_readable else None)
+        return pair.replace(" ", "") if rng.random() < style.slips * SPACE_DROPPED else None
+
+    def _typed(self, word: str, style: Style, *, may_be_name: bool) -> str:
+        rng = self._rng
+        syllable = Syllable.parse(word)
+        if not syllable.is_valid:
+            is_mangled = word.isascii() and not style.stripped and rng.random() < MANGLED
+            return decode(syllable, "telex").spell() if is_mangled else word.lower()
+        if rng.random() < style.short_forms:
+            return self._shortened(word.lower()) or self._teen_spelling(syllable)
+        if rng.random() < (style.slips * SLIP_IN_A_NAME if may_be_name else style.slips):
+            return self._slip(syllable)
+        if style.keys_left_in and rng.random() < KEYS_LEFT_IN:
+            return keystrokes(syllable, style.keys_left_in, rng)
+        return word.lower()
 
     def _shortened(self, meaning: str) -> str | None:
-        forms = self.short_forms.get(meaning)
-        if not forms or self.rng.random() > sum(chance for _, chance in forms):
+        forms = self._forms_of.get(meaning)
+        if not forms or self._rng.random() > sum(forms.values()):
             return None
-        return self.rng.choices([short for short, _ in forms], [chance for _, chance in forms])[0]
+        return self._rng.choices(list(forms), list(forms.values()))[0]
 
     def _teen_spelling(self, syllable: Syllable) -> str:
-        word, choice = syllable.spell(), self.rng.random()
-        if choice < 0.02:
-            return word + unaccent(word[-1]) * self.rng.randint(1, 4)
-        return self._by_rule(syllable, "teencode") if choice < 0.06 else word
+        word = syllable.spell()
+        if self._rng.random() < STRETCHED:
+            return word + unaccent(word[-1]) * self._rng.randint(1, 4)
+        return self._by_rule(syllable, "teencode") if self._rng.random() < BENT else word
 
-    def _slip(self, syllable: Syllable) -> str:
-        (slip,) = self.rng.choices(list(self.slips), list(self.slips.values()))
-        for _ in range(10):
-            typed = slip(syllable)
-            if (
-                typed
-                and typed != syllable.spell()
-                and (typed in self.spellings or self.rng.random() < NON_WORD_SURVIVAL)
-            ):
+    def _slip(self, meant: Syllable) -> str:
+        (slip,) = self._rng.choices(list(self._slip_shares), list(self._slip_shares.values()))
+        for _ in range(TRIES):
+            typed = slip(meant)
+            survives = typed in self._reader.lexicon.spellings or self._rng.random() < NON_WORD_SURVIVAL
+            if typed and typed != meant.spell() and survives:
                 return typed
-        return syllable.spell()
+        return meant.spell()
 
     def _wrong_marks(self, meant: Syllable) -> str:
-        letters = {meant.letters, unaccent(meant.letters), meant.letters.replace("ươ", "uô")}
+        spellings = {meant.letters, unaccent(meant.letters), meant.letters.replace("ươ", "uô")}
         for at, letter in enumerate(meant.letters):
-            letters |= {meant.letters[:at] + new + meant.letters[at + 1 :] for new in self.marked[unaccent(letter)]}
-        options = [typed for new in sorted(letters) for tone in ["", *TONES] if (typed := Syllable(new, tone)) != meant]
-        return self.rng.choices(options, [diacritics_chance(meant, typed) for typed in options])[0].spell()
+            spellings |= {
+                meant.letters[:at] + new + meant.letters[at + 1 :] for new in self._same_key[unaccent(letter)]
+            }
+        options = [Syllable(letters, tone) for letters in sorted(spellings) for tone in ["", *TONES]]
+        options.remove(meant)
+        return self._rng.choices(options, [diacritics_chance(meant, typed) for typed in options])[0].spell()
 
     def _wrong_key(self, meant: Syllable) -> str:
+        """Fingers favour the words that they know."""
         options = [self._any_wrong_key(meant) for _ in range(4)]
-        return self.rng.choices(options, list(map(self.habit, options)))[0]
+        return self._rng.choices(options, list(map(self._reader.familiarity, options)))[0]
 
     def _any_wrong_key(self, meant: Syllable) -> str:
-        word, rng = meant.letters, self.rng
-        at = rng.choice([*range(len(word)), len(word) - 1])
-        near = rng.choice([pair[1] for pair in sorted(touching_keys()) if pair[0] == unaccent(word[at])])
-        near = near if rng.random() < 0.75 else rng.choice("acghimnotu")
-        options = {
-            word[:at] + word[at + 1 :]: 4.0,
-            word[:at] + near + word[at + 1 :]: 2.0,
-            word[:at] + near + word[at:]: 1.5,
-            word[: at + 1] + near + word[at + 1 :]: 1.5,
-            word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]: 1.2,
+        rng = self._rng
+        word = meant.letters
+        at = rng.choice([*range(len(word)), len(word) - 1])  # the last letter goes wrong most
+        key = rng.choice(self._touching[unaccent(word[at])] if rng.random() < TOUCHING_KEY else _COMMON_KEYS)
+        before = word[:at]
+        after = word[at + 1 :]
+        shares = {
+            before + after: 4.0,
+            before + key + after: 2.0,
+            before + key + word[at] + after: 1.5,
+            before + word[at] + key + after: 1.5,
+            before + after[:1] + word[at] + after[1:]: 1.2,
         }
-        letters = rng.choices(list(options), list(options.values()))[0]
-        return Syllable(letters, meant.tone if re.search("[aeiouy]", unaccent(letters)) else "").spell()
+        (letters,) = rng.choices(list(shares), list(shares.values()))
+        return Syllable(letters, meant.tone if _VOWEL.search(unaccent(letters)) else "").spell()
 
     def _confused(self, meant: Syllable) -> str:
         return self._by_rule(meant, "spelling")
 
-    def _by_rule(self, meant: Syllable, group: str) -> str:
+    def _by_rule(self, meant: Syllable, group: RuleGroup) -> str:
         edged = f"^{meant.letters}$"
-        rules = [rule for rule in confusion_rules(group) if rule[0] in edged]
+        rules = [rule for rule in confusions(group) if rule.meant in edged]
         if not rules:
             return meant.spell()
-        right, wrong, _ = self.rng.choices(rules, [rule[2] for rule in rules])[0]
-        return Syllable(edged.replace(right, wrong, 1).strip("^$"), meant.tone).spell()
+        (rule,) = self._rng.choices(rules, [rule.chance for rule in rules])
+        return Syllable(edged.replace(rule.meant, rule.typed, 1).strip("^$"), meant.tone).spell()
 
     def _misplaced(self, meant: Syllable) -> str:
-        at = self.rng.choice([match.end() for match in re.finditer("[aeiouy]", unaccent(meant.letters))])
+        at = self._rng.choice([vowel.end() for vowel in _VOWEL.finditer(unaccent(meant.letters))])
         return unicodedata.normalize("NFC", meant.letters[:at] + meant.tone + meant.letters[at:])
 
     def _spaced(self, meant: Syllable) -> str:
         word = meant.spell()
-        at = self.rng.randrange(len(word))
+        at = self._rng.randrange(len(word))
         return f"{word[:at]} {word[at:]}".strip()
 
+    def _repeated(self, meant: Syllable) -> str:
+        word = meant.spell()
+        if word in NEVER_DOUBLED:
+            return f"{word} {word}"
+        return self._rng.choice([f"{word[:2]} {word}", word[:2] + word, word + word[-2:]])
+
     def _half_telex(self, meant: Syllable) -> str:
-        if self.rng.random() < 0.5:
-            return keystrokes(meant, "telex", self.rng)
-        return meant.letters + keystrokes(Syllable("", meant.tone), "telex", self.rng)
+        """All its keys left in, or only that of the tone."""
+        only_tone = meant.letters + TONE_KEYS["telex"].get(meant.tone, "")
+        return self._rng.choice([keystrokes(meant, "telex", self._rng), only_tone])

@@ -1,41 +1,41 @@
-"""Build the spelling model from start to finish."""
+"""Build the spelling model from start to finish. Each slow step is kept in the work folder."""
 
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import torch
+import numpy as np
 
-from tachy_models import write_folder
 from tachy_spelling.lexicon import Lexicon
-from tachy_spelling.ngrams import Ngrams
-from tachy_spelling.readings import Reader
-from training.spelling.context import context_words, train_context
-from training.spelling.ranker import Ranker, draw_examples, export_ranker, fit_ranker
-from training.spelling.tables import archive, ngram_arrays, reading_arrays
-from training.spelling.texts import read_corpus, read_registers
-from training.spelling.words import build_lexicon
+from tachy_spelling.training.context import TEACHER, Phase
+from tachy_spelling.training.streams import Text, joined
+from tachy_spelling.training.units import Units, describe_units
+from tachy_spelling.training.words import build_lexicon
+from training.spelling.texts import Register, english_words, read_names
+
+WORD_LIST_WEIGHTS = {"formal": 1, "everyday": 3, "spoken": 5, "chat": 40, "reports": 5}
+TAUGHT = ("chat", "spoken", "reports")
+# The small registers come late, so that they are not learned by heart.
+PHASES = (
+    Phase(0.8, {"formal": 0.87, "everyday": 0.06, "spoken": 0.012, "chat": 0.016, "reports": 0.002, TEACHER: 0.04}),
+    Phase(1.0, {"formal": 0.52, "everyday": 0.04, "spoken": 0.04, "chat": 0.09, "reports": 0.012, TEACHER: 0.3}),
+)
 
 
-def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    syllables = context_words(data)
-    registers = read_registers(data, read_corpus(data, syllables, work))
-    context = train_context(syllables, registers, work, seed)
-    content = build_lexicon(data, registers)
-    lexicon = Lexicon(content)
-    partial, whole = ngram_arrays(registers, lexicon)
+def lexicon_content(data: Path, registers: Mapping[str, Register], english: str) -> dict[str, Any]:
+    counts = Counter[str]()
+    for name, register in registers.items():
+        for text in register.seen:
+            counts.update({token: count * WORD_LIST_WEIGHTS[name] for token, count in text.counts().items()})
+    chat_words = {token.lower() for text in registers["chat"].seen for token in text.counts()}
+    return build_lexicon(counts, chat_words, registers["formal"].seen[0], read_names(data, english_words(english)))
 
-    readings = reading_arrays(Reader(lexicon, Ngrams(whole), None))
-    examples = draw_examples(registers, Reader(lexicon, Ngrams(partial), readings), seed)
-    torch.manual_seed(seed)
-    ranker = Ranker(context, syllables, content["words"], examples)
-    fit_ranker(ranker, examples)
 
-    write_folder(
-        output,
-        "spelling",
-        {
-            "lexicon.json": content,
-            "ngrams.npz": archive(whole, compress=False),  # hashes do not compress, and this loads faster
-            "readings.npz": archive(readings, compress=True),
-            "ranker.onnx": export_ranker(ranker, examples),
-        },
-    )
+def units_of(lexicon: Lexicon, registers: Mapping[str, Register]) -> Units:
+    counts = np.bincount(joined(registers["formal"].seen, lexicon), minlength=len(lexicon.words))
+    return describe_units(lexicon, counts.astype(float))
+
+
+def taught_text(registers: Mapping[str, Register]) -> Text:
+    return Text.of(dict.fromkeys(line for name in TAUGHT for text in registers[name].seen for line in text.lines()))

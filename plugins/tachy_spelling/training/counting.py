@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tachy_spelling.lexicon import BACKOFF, BOUNDARY
+from tachy_spelling.lexicon import BOUNDARY, MARKER
 from tachy_spelling.ngrams import ABSENT, BIGRAM_STEP, COST_BITS, SLOTS, TRIGRAM_STEP, Floats, Ids, trigram_hash
 
 PRIORS = {"formal": 0.42, "everyday": 0.08, "spoken": 0.2, "chat": 0.23, "reports": 0.07}
@@ -119,7 +119,7 @@ def pack(models: list[KneserNey]) -> dict[str, NDArray[Any]]:
     useful = history_worth > 0.15
     triples, rows, trigram, lower, worth = (values[useful[rows]] for values in (triples, rows, trigram, lower, worth))
 
-    keys = np.concatenate([triples, pairs[useful] * size + BACKOFF])
+    keys = np.concatenate([triples, pairs[useful] * size + MARKER])
     placed, slots = _place(keys, np.concatenate([worth, 1000 + history_worth[useful]]))
     kept = placed[placed < len(triples)]
     backoff = _backoff_weights(rows[kept], trigram[kept], lower[kept], len(pairs))[useful]
