@@ -10,7 +10,7 @@ import click
 from tachy import Config
 from tachy.options import config_options
 from tachy_eval.report import Report
-from tachy_toolkit.files import TEXT_COLUMNS, FileError, Layout, format_of, open_document, writing
+from tachy_toolkit.files import TEXT_COLUMNS, FileError, Layout, format_of, open_document, refuse_overwrite, writing
 from tachy_toolkit.labelled.options import dataset_options
 from tachy_toolkit.options import nlu_option, upstream_option, vocabulary_option
 from tachy_toolkit.terminal import show, warn
@@ -21,6 +21,7 @@ _KIND_OF_COLUMN = {"queries": "split", "gold": "spelling"}
 @click.command("eval", short_help="Score an NLU with and without tachy.")
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--kind", type=click.Choice(["intents", "spelling", "split"]), help="[default: by DATA's columns]")
+@click.option("--all", "every_row", is_flag=True, help="Print every row of every list.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a report here.")
 @click.option("--seed", default=0, show_default=True, help="For the noise and the blends.")
@@ -32,6 +33,7 @@ _KIND_OF_COLUMN = {"queries": "split", "gold": "spelling"}
 def evaluate(
     data: Path,
     kind: str | None,
+    every_row: bool,
     as_json: bool,
     html: Path | None,
     seed: int,
@@ -44,10 +46,10 @@ def evaluate(
     DATA holds labelled messages in any form that `tachy train nlu` reads; or spelling pairs, with
     `text` and `gold`; or split rows, with `text` and `queries`.
     """
-    from tachy_eval.rendering import page, text_lines
+    from tachy_eval.page import page
+    from tachy_eval.rendering import text_lines
 
-    if html and html.resolve() == data.resolve():
-        raise click.UsageError("--html needs a file of its own")
+    refuse_overwrite(html, data, config=config)
     with ExitStack() as stack:
         sink = stack.enter_context(writing(html)) if html else None
         report = _report(kind or _kind_of(data, layout), data, layout, skip_bad, config, seed)
@@ -56,7 +58,7 @@ def evaluate(
     if as_json:
         click.echo(json.dumps(report.to_dict(), ensure_ascii=False).encode(errors="backslashreplace"))
     else:
-        show("".join(f"{line}\n" for line in text_lines(report)))
+        show("".join(f"{line}\n" for line in text_lines(report, every_row=every_row)))
 
 
 def _with_column(layout: Layout, name: str) -> Layout:
@@ -76,7 +78,8 @@ def _kind_of(data: Path, layout: Layout) -> str:
 
 def _report(kind: str, data: Path, layout: Layout, skip_bad: bool, config: Config, seed: int) -> Report:
     from tachy_eval.intents import evaluate_intents
-    from tachy_eval.pairs import evaluate_spelling, evaluate_splits
+    from tachy_eval.pairs import evaluate_spelling
+    from tachy_eval.splits import evaluate_splits
     from tachy_toolkit.labelled.datasets import read_dataset
     from tachy_toolkit.labelled.split_rows import read_rows
 

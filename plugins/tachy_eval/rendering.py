@@ -1,76 +1,107 @@
-"""A report as text, and as one page that needs nothing from outside."""
+"""A report as lines for a terminal. They are styled: print them with `show` or `click.echo`."""
 
-from collections.abc import Iterator
-from html import escape
-from importlib.resources import files
-from string import Template
-from typing import Any
+import textwrap
+from collections.abc import Iterator, Sequence
 
-from tachy_eval.report import Report, Row
+import click
+
+from tachy_eval.cells import cell, fields_of, figure, gain_in_words, heading, tags_of
+from tachy_eval.report import Listing, Report, Row, Score, Share, percent
 from tachy_toolkit.terminal import printable
 
-CHARTED_CONFUSIONS = 12
+ROWS_SHOWN = 10
+SCREEN_LINES = 40  # after more than this, the verdict has scrolled away
+TEXT_WIDTH = 100
+_COLOURS = {"good": "green", "mixed": "yellow", "bad": "red", "neutral": None}
 
 
-def _cell(value: Any) -> str:
-    return " | ".join(value) if isinstance(value, list) else str(value)
-
-
-def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:.1f}"
-
-
-def _title(name: str, rows: list[Row]) -> str:
-    return f"{name.replace('_', ' ').capitalize()} ({len(rows):,})"
-
-
-def text_lines(report: Report) -> Iterator[str]:
-    """The scores come last, where a terminal leaves them in view."""
-    for name, rows in report.lists.items():
-        yield _title(name, rows)
-        yield from ("  " + printable("  ".join(f"{key}: {_cell(value)}" for key, value in row.items())) for row in rows)
+def summary_lines(report: Report) -> Iterator[str]:
+    """The verdict, the NLU, and each condition's gain or loss."""
+    yield from _headline(report)
+    for detail in report.verdict.details:
+        yield printable(detail)
+    if report.nlu:
+        yield f"NLU: {printable(report.nlu)}"
+    if report.scores or report.shares:
         yield ""
-    yield f"Percent of {report.measure}"
-    yield f"{'':16}{'count':>8}{'without':>10}{'with':>8}{'gain':>8}"
-    for row in report.scores:
-        gain = "" if None in (row["without"], row["with"]) else f"{row['with'] - row['without']:+.1f}"
-        figures = f"{_figure(row['without']):>10}{_figure(row['with']):>8}{gain:>8}"
-        yield f"{row['name']:16}{row['count']:8,}{figures}".rstrip()
+        yield f"Percent of {report.measure}:"
+    if report.scores:
+        yield from _score_lines(report.scores)
+    yield from map(_share_line, report.shares)
 
 
-def _chart(label: str, bars: list[tuple[str, str, float, str]]) -> str:
-    """Each bar has a caption, a class, a length in percent and a figure."""
-    shapes = "".join(
-        f'<text x="290" y="{at * 24 + 16}" text-anchor="end">{escape(caption[:44])}</text>'
-        f'<rect class="{kind}" x="300" y="{at * 24 + 3}" width="{length * 4.4:.1f}" height="18" rx="2"/>'
-        f'<text x="{306 + length * 4.4:.1f}" y="{at * 24 + 16}">{figure}</text>'
-        for at, (caption, kind, length, figure) in enumerate(bars)
-    )
-    return f'<svg role="img" aria-label="{escape(label)}" viewBox="0 0 800 {len(bars) * 24}">{shapes}</svg>' * bool(
-        bars
-    )
+def text_lines(report: Report, *, every_row: bool = False) -> Iterator[str]:
+    """The summary, and then the lists."""
+    lines = list(summary_lines(report))
+    for listing in report.listings:
+        lines += ["", *_listing_lines(listing, every_row)]
+    yield from lines
+    if len(lines) > SCREEN_LINES:
+        yield ""
+        yield from _headline(report)
 
 
-def _table(rows: list[Row]) -> str:
-    head = "".join(f"<th>{escape(key)}" for key in rows[0]) if rows else ""
-    body = "".join("<tr>" + "".join(f"<td>{escape(printable(_cell(v)))}" for v in row.values()) + "\n" for row in rows)
-    return f"<table><tr>{head}\n{body}</table>" if rows else "<p>None.</p>"
+def _headline(report: Report) -> Iterator[str]:
+    colour = _COLOURS[report.verdict.tone]
+    yield click.style(printable(report.verdict.headline), fg=colour, bold=True)
 
 
-def page(report: Report, source: str) -> str:
-    bars = [
-        (f"{row['name']}, {side} tachy", side, row[side], _figure(row[side]))
-        for row in report.scores
-        for side in ("without", "with")
-        if row[side] is not None
-    ]
-    scores = [row | {side: _figure(row[side]) for side in ("without", "with")} for row in report.scores]
-    sections = [f"<h2>Percent of {report.measure}</h2>", _chart(report.measure, bars), _table(scores)]
-    for name, rows in report.lists.items():
-        sections.append(f"<h2>{_title(name, rows)}</h2>")
-        if name == "confused_intents":
-            top = [(f"{row['wanted']} → {row['got']}", row["count"]) for row in rows[:CHARTED_CONFUSIONS]]
-            sections.append(_chart(name, [(pair, "wrong", 100 * count / top[0][1], str(count)) for pair, count in top]))
-        sections.append(f"<details{' open' * (len(rows) <= 20)}><summary>List</summary>{_table(rows)}</details>")
-    template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
-    return template.substitute(source=escape(source), sections="\n".join(sections))
+def _score_lines(scores: Sequence[Score]) -> Iterator[str]:
+    yield f"  {'':15}{'count':>7}{'without':>9}{'with':>7}   {'':15}{'fixed':>6}{'broken':>8}"
+    for score in scores:
+        without = figure(percent(score.right_without))
+        with_tachy = figure(percent(score.right_with))
+        line = f"  {score.name:15}{len(score.right_with):7,}{without:>9}{with_tachy:>7}"
+        if score.gain is not None:
+            line += f"   {_gain(score)}{score.fixed:6,}{score.broken:8,}"
+        yield line
+    yield ""
+    for score in scores:
+        yield click.style(f"  {score.name + ':':16}{score.explanation}", dim=True)
+
+
+def _gain(score: Score) -> str:
+    words = f"{gain_in_words(score):15}"
+    if score.fixed < score.broken:
+        return click.style(words, fg="red", bold=True)
+    return click.style(words, fg="green") if score.fixed > score.broken else words
+
+
+def _share_line(share: Share) -> str:
+    explanation = click.style(share.explanation, dim=True)
+    return f"  {share.name:16}{share.percent:6.1f}{share.messages:9,}   {explanation}"
+
+
+def _listing_lines(listing: Listing, every_row: bool) -> Iterator[str]:
+    yield click.style(heading(listing), bold=True)
+    if not listing.rows:
+        return
+    for line in textwrap.wrap(listing.explanation, TEXT_WIDTH):
+        yield click.style(line, dim=True)
+    rows = listing.rows if every_row or listing.is_never_cut else listing.rows[:ROWS_SHOWN]
+    if "text" in rows[0]:
+        for row in rows:
+            yield from _message_lines(row)
+    else:
+        yield from _table_lines(rows)
+    if len(rows) < len(listing.rows):
+        yield f"  … and {len(listing.rows) - len(rows):,} more; --all, --html and --json give every one"
+
+
+def _message_lines(message: Row) -> Iterator[str]:
+    tags = "".join(click.style(f"  [{tag}]", dim=True) for tag in tags_of(message))
+    yield f"  {cell(message['text'])}{tags}"
+    for caption, value in fields_of(message):
+        yield f"      {click.style(f'{caption:15}', dim=True)}{value}"
+
+
+def _table_lines(rows: Sequence[Row]) -> Iterator[str]:
+    header = list(rows[0])
+    body = [[cell(value) for value in row.values()] for row in rows]
+    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
+
+    def aligned(cells: Sequence[str]) -> str:
+        return "  " + "  ".join(map(str.ljust, cells, widths)).rstrip()
+
+    yield click.style(aligned(header), dim=True)
+    yield from map(aligned, body)

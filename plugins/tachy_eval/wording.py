@@ -1,0 +1,20 @@
+"""Numbers and lists as a sentence says them."""
+
+from collections.abc import Sequence
+
+NAMES_SHOWN = 5
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as `1 message` or `1,200 messages`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(names: Sequence[str], last_word: str = "and") -> str:
+    """Such as `a, b and c`. A long list ends with how many more there are."""
+    shown = list(names[:NAMES_SHOWN])
+    if len(names) > NAMES_SHOWN:
+        shown.append(f"{len(names) - NAMES_SHOWN:,} more")
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} {last_word} {shown[-1]}"
