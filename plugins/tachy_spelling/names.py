@@ -108,8 +108,8 @@ class RoleFinder:
         given_names = self._lexicon.given_names
         whole = " ".join(name)
         if len(name) == 1:
-            is_place = before in PLACE_CUES or whole in self._lexicon.places
-            return before in TITLES or (whole in given_names and not is_place)
+            is_given_name = whole in given_names and whole not in self._lexicon.places
+            return before not in PLACE_CUES and (before in TITLES or is_given_name)
         # Without their marks many titles are also other words, so a longer name needs more than a title.
         is_full_name = name[0] in FAMILY_NAMES and name[-1] in given_names
         return whole not in self._lexicon.places and (is_full_name or whole in given_names)
