@@ -37,7 +37,7 @@ def _parsed(query: Query) -> ParsedQuery:
     recovered = []
     for change in query.real.changes:
         if change.copy:
-            recovered.append(_recovered(message, change.copy, change.confidence))
+            recovered.append(_recovered(query, change))
             confidence = min(confidence, change.confidence)
     start, end = message.aligned.to_original(query.start, query.end)
     entities = [_entity(query, slot) for slot in slots]
@@ -45,10 +45,17 @@ def _parsed(query: Query) -> ParsedQuery:
     return ParsedQuery(query.real.text, start, end, confidence, intent, ranking, entities, recovered, query.data)
 
 
-def _recovered(message: Message, copy: Copy, confidence: float) -> Recovered:
+def _recovered(query: Query, change: Change) -> Recovered:
+    copy = change.copy
+    assert copy
+    message = query.message
     words = copied_words(copy, message.text, message.context)
     start, end = _antecedent(message, copy, 0, len(words))
-    return Recovered(words, start, end, copy.turn, confidence)
+    inserted = query.real.text[change.start : change.end]  # with the spaces that were added around it
+    query_start = change.end - len(inserted.lstrip())
+    query_end = query_start + len(inserted.strip())
+    turn_start, turn_end = _NOWHERE if copy.turn is None or isinstance(copy.source, str) else copy.source
+    return Recovered(words, start, end, copy.turn, change.confidence, query_start, query_end, turn_start, turn_end)
 
 
 def _antecedent(message: Message, copy: Copy, start: int, end: int) -> Place:

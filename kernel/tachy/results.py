@@ -32,13 +32,20 @@ class Entity(NamedTuple):
 
 
 class Recovered(NamedTuple):
-    """Words copied into a query: from a range of the message, or from the context's message number `turn`."""
+    """Words copied into a query: from a range of the message, or from the context's message number `turn`.
+
+    `query_start` and `query_end` count in the query's text, and `turn_start` and `turn_end` in that turn, as corrected.
+    """
 
     text: str
     start: int | None
     end: int | None
     turn: int | None
     confidence: float
+    query_start: int | None = None
+    query_end: int | None = None
+    turn_start: int | None = None
+    turn_end: int | None = None
 
 
 class Failure(NamedTuple):

@@ -55,7 +55,7 @@ def test_one_copy_can_be_undone_while_the_others_stay(reviewed):
         return [query.without(query.copies[1])]
 
     (query,) = reviewed(revise).queries
-    assert (query.text, query.recovered) == ("Mai không see it", [("Mai", None, None, None, 1.0)])
+    assert (query.text, query.recovered) == ("Mai không see it", [("Mai", None, None, None, 1.0, 0, 3, None, None)])
     assert query.entities == [("name", "Mai", None, None, True, "Mai", None)]
 
 

@@ -17,7 +17,7 @@ def test_stages_run_in_order_whatever_the_order_of_plugins(only):
         ("name", "Da", 6, 8, True, "Da", None),
         ("name", "Nang", 9, 13, True, "Nang", None),
     ]
-    assert result.queries[1].recovered == [("Da Nang", 6, 13, None, 1.0)]
+    assert result.queries[1].recovered == [("Da Nang", 6, 13, None, 1.0, 4, 11, None, None)]
     assert result.errors == []
 
 
@@ -25,7 +25,7 @@ def test_an_entity_from_the_context_has_no_offsets_and_the_context_is_corrected(
     (query,) = only(Replace(), Pointer(), Names()).parse("see it", context=["hello", "go Ako"]).queries
     assert query.text == "see Akhông"
     assert query.entities == [("name", "Akhông", None, None, True, "Akhông", None)]
-    assert query.recovered[0].turn == 1
+    assert query.recovered == [("Akhông", None, None, 1, 1.0, 4, 10, 3, 9)]
 
 
 def test_copies_are_spaced_from_their_neighbours(only):
