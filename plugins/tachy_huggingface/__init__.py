@@ -8,15 +8,17 @@ from tachy import Query, Understanding, hookimpl
 
 @dataclass(frozen=True)
 class HuggingFaceSettings:
-    """Each folder holds `model.onnx`, `config.json` and `tokenizer.json`."""
+    """Each folder holds `model.onnx`, `config.json`, and either `tokenizer.json` or PhoBERT's tokenizer files."""
 
     intents: Path | None = None  # a sequence classifier
     slots: Path | None = None  # a token classifier
     min_confidence: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (self.intents or self.slots) or not 0 <= self.min_confidence <= 1:
-            raise ValueError("give a folder as `intents` or `slots`; `min_confidence` must be between 0 and 1")
+        if not self.intents and not self.slots:
+            raise ValueError("give a folder as `intents` or `slots`")
+        if not 0 <= self.min_confidence <= 1:
+            raise ValueError("`min_confidence` must be between 0 and 1")
 
 
 class HuggingFacePlugin:
@@ -35,4 +37,5 @@ class HuggingFacePlugin:
     def understand(self, query: Query, settings: HuggingFaceSettings) -> Understanding:
         ranking = self._intents.ranking(query.text) if self._intents else []
         intent = ranking[0] if ranking and ranking[0].confidence >= settings.min_confidence else None
-        return Understanding(intent, self._slots.slots(query.text) if self._slots else [], ranking)
+        slots = self._slots.slots(query.text) if self._slots else []
+        return Understanding(intent, slots, ranking)

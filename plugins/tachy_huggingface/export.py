@@ -1,67 +1,110 @@
 """One exported model, with its tokenizer and labels."""
 
-import json
+from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import onnxruntime
-from tokenizers import Encoding, Tokenizer
 
 from tachy import Intent, Slot
+from tachy_huggingface.tokenizing import PieceCutter, Pieces
 from tachy_models import ModelError
 from tachy_models.reading import find_words, rank
 from tachy_models.scores import Scores, sigmoid, softmax
 from tachy_toolkit.labelled.tags import extents
 
-_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+RESERVED_POSITIONS = 2  # in RoBERTa and its kin
+TRAILING_PUNCTUATION = " ,.?!;:"
+
+
+class _Config(msgspec.Struct):
+    """What is needed of config.json. transformers leaves out the labels when they are these two."""
+
+    id2label: dict[int, str] = msgspec.field(default_factory=lambda: {0: "LABEL_0", 1: "LABEL_1"})
+    max_position_embeddings: int = 512
+    problem_type: str | None = None
+
+
+@dataclass
+class _TaggedWord:
+    tag: str
+    start: int
+    end: int
+
+
+def _find(folder: Path, *names: str) -> Path:
+    for name in names:
+        if (folder / name).is_file():
+            return folder / name
+    raise ModelError(f"{folder} has no {names[0]}; export the model with examples/export_huggingface.py")
+
+
+def _read_config(path: Path) -> _Config:
+    try:
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Config)
+    except ValueError as error:
+        raise ModelError(f"cannot read {path}: {error}") from error
 
 
 class Export:
-    def __init__(self, folder: Path, *, of_tokens: bool) -> None:
-        graph = next((path for path in (folder / "model.onnx", folder / "onnx/model.onnx") if path.is_file()), None)
-        missing = ["model.onnx"] * (not graph) + [
-            n for n in ("config.json", "tokenizer.json") if not (folder / n).is_file()
-        ]
-        if missing:
-            raise ModelError(f"{folder} has no {' or '.join(missing)}; export the model with its fast tokenizer")
-        config = json.loads((folder / "config.json").read_bytes())
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(config.get("max_position_embeddings", 512) - 2)  # RoBERTa reserves two
-        self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
-        self._inputs = {one.name: np.int32 if "32" in one.type else np.int64 for one in self._session.get_inputs()}
-        if unknown := self._inputs.keys() - _FIELDS:
-            raise ModelError(f"{graph} wants the input {min(unknown)!r}; only {', '.join(_FIELDS)} can be given")
-        logits = self._run("xin chào")[1]
-        if logits.ndim != 1 + of_tokens:
-            raise ModelError(f"{graph} is not a {'token' if of_tokens else 'sequence'} classifier")
-        names = config.get("id2label") or {str(at): f"LABEL_{at}" for at in range(2)}  # two labels may be left unsaid
-        if len(names) != logits.shape[-1]:
-            raise ModelError(f"{graph} gives {logits.shape[-1]} scores, but config.json has {len(names)} in `id2label`")
-        self._labels = [names[str(at)] for at in range(len(names))]
-        self._is_multi_label = config.get("problem_type") == "multi_label_classification"
+    """A classifier of whole texts, or with `of_tokens` of their pieces."""
 
-    def _run(self, text: str) -> tuple[Encoding, Scores]:
-        pieces = self._tokenizer.encode(text)
-        inputs = {name: np.array([getattr(pieces, _FIELDS[name])], kind) for name, kind in self._inputs.items()}
-        return pieces, self._session.run(None, inputs)[0][0].astype(np.float32)
+    def __init__(self, folder: Path, *, of_tokens: bool) -> None:
+        graph = _find(folder, "model.onnx", "onnx/model.onnx")
+        config = _read_config(_find(folder, "config.json"))
+        self._labels = [name for _, name in sorted(config.id2label.items())]
+        self._is_multi_label = config.problem_type == "multi_label_classification"
+        self._cutter = PieceCutter(folder, config.max_position_embeddings - RESERVED_POSITIONS)
+        self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+        self._input_types = {one.name: np.int32 if "32" in one.type else np.int64 for one in self._session.get_inputs()}
+        self._try_out(graph, of_tokens=of_tokens)
+
+    def _try_out(self, graph: Path, *, of_tokens: bool) -> None:
+        pieces = self._cutter.cut("xin chào")
+        for name in self._input_types:
+            if name not in pieces.inputs:
+                raise ModelError(f"{graph} wants the input {name!r}; only {', '.join(pieces.inputs)} can be given")
+        logits = self._logits(pieces)
+        kind, axes = ("token", 2) if of_tokens else ("sequence", 1)
+        if logits.ndim != axes:
+            raise ModelError(f"{graph} is not a {kind} classifier")
+        scores = logits.shape[-1]
+        if scores != len(self._labels):
+            raise ModelError(f"{graph} gives {scores} scores, but config.json has {len(self._labels)} in `id2label`")
+
+    def _logits(self, pieces: Pieces) -> Scores:
+        inputs = {name: np.array([pieces.inputs[name]], kind) for name, kind in self._input_types.items()}
+        logits: Scores = self._session.run(None, inputs)[0][0].astype(np.float32)
+        return logits
 
     def ranking(self, text: str) -> list[Intent]:
         if not find_words(text):
             return []
-        logits = self._run(text)[1]
-        return rank((sigmoid if self._is_multi_label else softmax)(logits), self._labels)[1]
+        logits = self._logits(self._cutter.cut(text))
+        chances = sigmoid(logits) if self._is_multi_label else softmax(logits)
+        _, ranking = rank(chances, self._labels)
+        return ranking
 
     def slots(self, text: str) -> list[Slot]:
-        """Each word takes the tag of its first subword. Trailing punctuation is no part of a slot."""
-        pieces, logits = self._run(text)
-        words: dict[int, tuple[str, int, int]] = {}
-        for word, (start, end), best in zip(pieces.word_ids, pieces.offsets, logits.argmax(-1).tolist(), strict=True):
-            if word is not None:
-                words[word] = (*words.get(word, (self._labels[best], start))[:2], end)
-        found, slots = list(words.values()), []
-        for label, first, last in extents([tag for tag, _, _ in found]):
-            start, end = found[first][1], found[last][2]
-            surface = text[start:end]
-            slots.append(Slot(label, end - len(surface.lstrip()), start + len(surface.rstrip(" ,.?!;:") or surface)))
+        """Trailing punctuation is no part of a slot."""
+        words = self._tagged_words(text)
+        slots = []
+        for label, first, last in extents([word.tag for word in words]):
+            start = words[first].start
+            surface = text[start : words[last].end]
+            indent = len(surface) - len(surface.lstrip())
+            length = len(surface.rstrip(TRAILING_PUNCTUATION) or surface)
+            slots.append(Slot(label, start + indent, start + length))
         return slots
+
+    def _tagged_words(self, text: str) -> list[_TaggedWord]:
+        """Each word takes the tag of its first piece."""
+        pieces = self._cutter.cut(text)
+        best_tags = self._logits(pieces).argmax(-1).tolist()
+        words: dict[int, _TaggedWord] = {}
+        for number, (start, end), best in zip(pieces.words, pieces.offsets, best_tags, strict=True):
+            if number is not None:
+                word = words.setdefault(number, _TaggedWord(self._labels[best], start, end))
+                word.end = end
+        return list(words.values())
