@@ -90,7 +90,7 @@ def _understand(query: Query, answer: Understanding) -> None:
     intent, slots, ranking = checked_understanding(answer, len(query.aligned.text))
     if query.aligned.changes:
         to_real = query.aligned.to_original
-        slots = [Slot(slot.entity, *to_real(slot.start, slot.end), slot.value, slot.role) for slot in slots]
+        slots = [Slot(slot.entity, *to_real(slot.start, slot.end), slot.value, slot.role, slot.group) for slot in slots]
     earlier = query.understanding
     query.understanding = Understanding(intent, slots or list(earlier.slots), ranking or list(earlier.ranking))
 

@@ -70,7 +70,7 @@ def _entity(query: Query, slot: Slot) -> Entity:
     text = query.real.text[slot.start : slot.end]
     value = text if slot.value is None else slot.value
     (start, end), is_inferred = place(query, slot.start, slot.end)
-    return Entity(slot.entity, value, start, end, is_inferred, text, slot.role)
+    return Entity(slot.entity, value, start, end, is_inferred, text, slot.role, slot.group)
 
 
 def place(query: Query, start: int, end: int) -> tuple[Place, bool]:

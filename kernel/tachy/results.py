@@ -29,6 +29,13 @@ class Entity(NamedTuple):
     inferred: bool
     text: str
     role: str | None
+    group: str | None = None  # entities with the same group belong together, such as a dish and its size
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = self._asdict()
+        if self.group is None:
+            del fields["group"]
+        return fields
 
 
 class Recovered(NamedTuple):
@@ -96,7 +103,7 @@ class ParsedQuery:
             "confidence": self.confidence,
             "intent": self.intent._asdict() if self.intent else None,
             "ranking": [intent._asdict() for intent in self.ranking],
-            "entities": [entity._asdict() for entity in self.entities],
+            "entities": [entity.to_dict() for entity in self.entities],
             "recovered": [copy._asdict() for copy in self.recovered],
         }
         if self.data:

@@ -13,7 +13,7 @@ def checked_understanding(answer: Understanding, length: int) -> Understanding:
     slots = []
     for slot in answer.slots:
         start, end = checked_span(slot.start, slot.end, length)
-        slots.append(Slot(slot.entity, start, end, slot.value, slot.role))
+        slots.append(Slot(slot.entity, start, end, slot.value, slot.role, slot.group))
     return Understanding(intent, slots, [_plain(rival) for rival in answer.ranking])
 
 

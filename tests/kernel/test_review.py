@@ -56,7 +56,7 @@ def test_one_copy_can_be_undone_while_the_others_stay(reviewed):
 
     (query,) = reviewed(revise).queries
     assert (query.text, query.recovered) == ("Mai không see it", [("Mai", None, None, None, 1.0, 0, 3, None, None)])
-    assert query.entities == [("name", "Mai", None, None, True, "Mai", None)]
+    assert query.entities == [("name", "Mai", None, None, True, "Mai", None, None)]
 
 
 def test_a_review_can_give_its_own_answer_and_inherited_entities(reviewed):

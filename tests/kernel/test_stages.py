@@ -14,8 +14,8 @@ def test_stages_run_in_order_whatever_the_order_of_plugins(only):
         ("see Da Nang", 19, 25),
     ]
     assert result.queries[1].entities == [
-        ("name", "Da", 6, 8, True, "Da", None),
-        ("name", "Nang", 9, 13, True, "Nang", None),
+        ("name", "Da", 6, 8, True, "Da", None, None),
+        ("name", "Nang", 9, 13, True, "Nang", None, None),
     ]
     assert result.queries[1].recovered == [("Da Nang", 6, 13, None, 1.0, 4, 11, None, None)]
     assert result.errors == []
@@ -24,7 +24,7 @@ def test_stages_run_in_order_whatever_the_order_of_plugins(only):
 def test_an_entity_from_the_context_has_no_offsets_and_the_context_is_corrected(only):
     (query,) = only(Replace(), Pointer(), Names()).parse("see it", context=["hello", "go Ako"]).queries
     assert query.text == "see Akhông"
-    assert query.entities == [("name", "Akhông", None, None, True, "Akhông", None)]
+    assert query.entities == [("name", "Akhông", None, None, True, "Akhông", None, None)]
     assert query.recovered == [("Akhông", None, None, 1, 1.0, 4, 10, 3, 9)]
 
 

@@ -50,7 +50,7 @@ def test_roles_repeated_values_and_unseen_values(understand, text, slots):
 
 def test_a_slot_keeps_its_text_value_and_role_apart(understand):
     start, end = understand("dat ve tu thủ đô di Sai Gon").entities
-    assert start == ("city", "Hà Nội", 10, 16, False, "thủ đô", "from")
+    assert start == ("city", "Hà Nội", 10, 16, False, "thủ đô", "from", None)
     assert (end.text, end.value) == ("Sài Gòn", "Hồ Chí Minh")
 
 

@@ -39,7 +39,7 @@ def test_fpt(upstream):
     assert json.loads(seen["body"]) == {"content": TEXT, "save_history": False}
     assert (result.queries[0].intent, result.queries[0].entities) == (
         ("book", 0.8),
-        [("city", "hue", 12, 15, False, "Huế", None)],
+        [("city", "hue", 12, 15, False, "Huế", None, None)],
     )
     assert "status 400" in ask(upstream, {"status": {"code": 400}}, preset="fpt")[0].errors[0].message
 
@@ -51,7 +51,7 @@ def test_wit_whatever_its_offsets_count(upstream, start):
     assert (seen["line"], seen["query"]) == ("GET /message", {"q": TEXT})
     assert (result.queries[0].intent, result.queries[0].entities) == (
         None,
-        [("city", "Huế", 12, 15, False, "Huế", "to")],
+        [("city", "Huế", 12, 15, False, "Huế", "to", None)],
     )
 
 
