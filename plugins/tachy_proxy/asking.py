@@ -1,23 +1,22 @@
-"""Ask the upstream's NLU, for one request."""
+"""Ask the bot's NLU, for one message."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from tachy import Understanding
 from tachy_proxy.loops import LoopCheck
 from tachy_upstream import UpstreamError
-from tachy_upstream.client import Answer, Caller, Client
+from tachy_upstream.client import Answer, Client
+from tachy_upstream.credentials import Caller
 
 
-class UpstreamNlu:
-    """Asks about each text once, on one caller's behalf. `answers` keeps what came back."""
+class RemoteNlu(ABC):
+    """Asks about each text once. `answers` keeps what came back."""
 
-    def __init__(self, client: Client, loops: LoopCheck | None, caller: Caller) -> None:
-        self._client = client
-        self._loops = loops
-        self._caller = caller
+    def __init__(self, *, has_side_effects: bool) -> None:
         self._event_loop = asyncio.get_running_loop()
-        self.has_side_effects = client.mapping.has_side_effects
+        self.has_side_effects = has_side_effects
         self.answers: dict[str, Answer] = {}
 
     async def understand(self, texts: Sequence[str]) -> list[Understanding]:
@@ -30,6 +29,20 @@ class UpstreamNlu:
         """For `review` hooks, which run off the event loop."""
         return asyncio.run_coroutine_threadsafe(self.understand(texts), self._event_loop).result()
 
+    @abstractmethod
+    async def _ask(self, texts: list[str]) -> list[Answer]: ...
+
+
+class UpstreamNlu(RemoteNlu):
+    """The upstream's, on one caller's behalf."""
+
+    def __init__(self, client: Client, loops: LoopCheck | None, caller: Caller) -> None:
+        assert client.nlu
+        super().__init__(has_side_effects=client.nlu.has_side_effects)
+        self._client = client
+        self._loops = loops
+        self._caller = caller
+
     async def _ask(self, texts: list[str]) -> list[Answer]:
         if self._loops:
             await self._loops.ensure(self._caller)
@@ -41,3 +54,13 @@ class UpstreamNlu:
             if self._loops and error.status >= 500:
                 self._loops.rearm()
             raise
+
+
+class StandInNlu(RemoteNlu):
+    """For a bot whose NLU cannot be asked. It finds nothing, so that the `[nlu]` model answers."""
+
+    def __init__(self) -> None:
+        super().__init__(has_side_effects=False)
+
+    async def _ask(self, texts: list[str]) -> list[Answer]:
+        return [Answer(Understanding(), {}, ()) for _ in texts]

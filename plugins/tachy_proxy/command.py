@@ -29,7 +29,8 @@ def serve(config: Config, upstream: str | None, **overrides: Any) -> None:
     """Give a deployed NLU spelling repair and several intents, as a proxy in front of it."""
     from tachy_proxy.server import run
 
-    overrides["shadow_log"] = overrides["shadow_log"] and overrides["shadow_log"].absolute()
+    if overrides["shadow_log"]:
+        overrides["shadow_log"] = overrides["shadow_log"].absolute()
     config = config.with_settings("serve", **{key: value for key, value in overrides.items() if value is not None})
     if upstream:
         config = config.with_settings("upstream", url=upstream)
@@ -39,10 +40,11 @@ def serve(config: Config, upstream: str | None, **overrides: Any) -> None:
         settings = dataclasses.replace(settings, shadow=True)
     if settings.shadow and not target:
         raise click.UsageError("--shadow needs an --upstream to forward to")
-    has_webhook = target and target.preset == "rasa" and settings.webhook
-    if settings.workers > 1 and not settings.redis and (has_webhook or settings.context_turns):
+    deployment = Deployment(config, settings, target)
+    keeps_senders = deployment.has_webhook or settings.context_turns
+    if settings.workers > 1 and keeps_senders and not settings.redis:
         raise click.UsageError(
-            "several workers must share each sender's lock and session; give --redis URL, "
+            "several workers must share each sender's order and session; give --redis URL, "
             "or set `webhook = false` and `context_turns = 0` under [serve]"
         )
-    run(Deployment(config, settings, target))
+    run(deployment)

@@ -9,7 +9,8 @@ from starlette.responses import Response
 
 from tachy import RequiredPluginError, TachyError
 from tachy_upstream import UpstreamError
-from tachy_upstream.client import Pairs, RefusedError, read_at_most
+from tachy_upstream.bodies import at_most
+from tachy_upstream.errors import Pairs, RefusedError
 
 Body = TypeVar("Body")
 VIA = "x-tachy-via"
@@ -28,16 +29,24 @@ class HttpError(TachyError):
 
 
 def end_to_end(headers: Pairs, without: Iterable[str] = ()) -> list[tuple[str, str]]:
-    named = (name.strip() for key, value in headers if key.lower() == "connection" for name in value.lower().split(","))
-    dropped = _HOP_BY_HOP.union(named, without)
+    """The headers that a proxy hands on. `Connection` may name more that it must not."""
+    dropped = {*_HOP_BY_HOP, *without}
+    for key, value in headers:
+        if key.lower() == "connection":
+            dropped.update(name.strip() for name in value.lower().split(","))
     return [(key, value) for key, value in headers if key.lower() not in dropped]
 
 
-def relayed_headers(request: HTTPConnection, deployment: str, without: Iterable[str] = ()) -> list[tuple[str, str]]:
-    """The caller's headers, credentials included, and our mark, by which we would know the request again."""
+def own_mark(request: HTTPConnection, deployment: str) -> tuple[str, str]:
+    """The header by which we would know a request again."""
     if any(deployment in mark for mark in request.headers.getlist(VIA)):
         raise HttpError(508, "the upstream leads back to tachy; give --upstream the bot's own address")
-    return [*end_to_end(request.headers.items(), without), (VIA, deployment)]
+    return VIA, deployment
+
+
+def relayed_headers(request: HTTPConnection, deployment: str, without: Iterable[str] = ()) -> list[tuple[str, str]]:
+    """The caller's headers, credentials included, and our mark."""
+    return [*end_to_end(request.headers.items(), without), own_mark(request, deployment)]
 
 
 def with_headers(response: Response, headers: Pairs, without: Iterable[str] = OF_BODY) -> Response:
@@ -51,7 +60,7 @@ async def read_body(request: Request, limit: int) -> bytes:
     too_large = HttpError(413, f"the body is over the limit of {limit:,} bytes")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    return await read_at_most(request.stream(), limit, too_large)
+    return b"".join([chunk async for chunk in at_most(request.stream(), limit, too_large)])
 
 
 def decode_body(body: bytes, shape: type[Body]) -> Body:
@@ -76,6 +85,7 @@ def status_of(error: TachyError) -> int:
 
 
 def error_response(error: TachyError, **details: Any) -> Response:
+    """The upstream's refusal is handed on as it is, unless that would lose the replies to earlier turns."""
     if isinstance(error, RefusedError) and not details.get("replies"):
         return with_headers(Response(error.body, error.status), error.headers, OF_BODY - {"content-type"})
     status = 502 if isinstance(error, RefusedError) else status_of(error)

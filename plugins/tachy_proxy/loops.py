@@ -2,22 +2,28 @@
 
 import asyncio
 import logging
+import math
 import time
+from contextlib import suppress
 from typing import Any
 
 from tachy_proxy.http import VIA, HttpError
 from tachy_upstream import UpstreamError
-from tachy_upstream.client import Caller, Client
+from tachy_upstream.client import Client
+from tachy_upstream.credentials import Caller
 
 log = logging.getLogger("tachy")
-LOOP = "the upstream sends its messages back to tachy; point --upstream at a Rasa that has no `nlu:` endpoint"
-RECHECK_SECONDS = 10
+_LOOP = "the upstream sends its messages back to tachy; point --upstream at a Rasa that has no `nlu:` endpoint"
+_RECHECK_SECONDS = 10
+_AFTER_FAILURE_SECONDS = 1
 
 
 class LoopCheck:
     def __init__(self, client: Client, deployment: str) -> None:
-        self._client, self._canary = client, f"tachy canary {deployment}"
-        self._lock, self._due = asyncio.Lock(), 0.0
+        self._client = client
+        self._canary = f"tachy canary {deployment}"
+        self._lock = asyncio.Lock()
+        self._next_probe = 0.0
         self.is_looping = False
 
     def answer_to(self, text: str) -> dict[str, Any] | None:
@@ -28,25 +34,29 @@ class LoopCheck:
 
     def rearm(self) -> None:
         """An upstream that went away may come back with another configuration."""
-        self._due = min(self._due, time.monotonic() + 1)
+        self._next_probe = min(self._next_probe, time.monotonic() + _AFTER_FAILURE_SECONDS)
 
     async def ensure(self, caller: Caller) -> None:
         """Raise if the upstream loops. It is asked until it has answered once, and again while it loops."""
-        if time.monotonic() >= self._due:
+        if time.monotonic() >= self._next_probe:
             async with self._lock:
-                if time.monotonic() >= self._due:
-                    await self._probe(caller._replace(headers=[(k, v) for k, v in caller.headers if k != VIA]))
+                if time.monotonic() >= self._next_probe:
+                    with suppress(UpstreamError):
+                        await self.probe(caller)
         if self.is_looping:
-            raise HttpError(502, LOOP)
+            raise HttpError(502, _LOOP)
 
-    async def _probe(self, caller: Caller) -> None:
+    async def probe(self, caller: Caller) -> None:
+        """Send the canary. Raises UpstreamError."""
+        unmarked = [(name, value) for name, value in caller.headers if name != VIA]
         try:
-            reply = (await self._client.ask(self._canary, caller)).reply
+            answer = await self._client.ask(self._canary, caller._replace(headers=unmarked, extra_body=None))
         except UpstreamError as error:
-            if error.status == 504:
-                self._due = time.monotonic() + RECHECK_SECONDS  # or every request would queue behind a probe
-            return
-        self.is_looping = isinstance(reply, dict) and reply.get("tachy_loop") == self._canary
-        self._due = time.monotonic() + RECHECK_SECONDS if self.is_looping else float("inf")
+            if error.status == 504:  # or every request would queue behind a probe
+                self._next_probe = time.monotonic() + _RECHECK_SECONDS
+            raise
+        self.is_looping = isinstance(answer.reply, dict) and answer.reply.get("tachy_loop") == self._canary
+        self._next_probe = math.inf
         if self.is_looping:
-            log.error(LOOP)
+            self._next_probe = time.monotonic() + _RECHECK_SECONDS
+            log.error(_LOOP)

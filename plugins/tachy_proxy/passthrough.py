@@ -1,7 +1,7 @@
-"""Hand every other request and WebSocket to the upstream as it is."""
+"""Hand a request or a WebSocket to Rasa as it is."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -14,37 +14,46 @@ from yarl import URL
 from tachy import TachyError
 from tachy_proxy.http import HttpError, read_body, relayed_headers, with_headers
 from tachy_proxy.state import State
-from tachy_upstream.client import Client, named_failures
+from tachy_upstream.client import Client
+from tachy_upstream.errors import named_failures
 
-LONGEST_SILENCE = 3600  # seconds; Rasa answers /model/train only when it has finished
 _OF_HANDSHAKE = [f"sec-websocket-{name}" for name in ("key", "version", "extensions", "protocol")]
-
-
-def _target(state: State, request: HTTPConnection) -> tuple[Client, URL]:
-    if not (state.client and state.is_rasa):
-        raise HttpError(404, "no such route; only a Rasa --upstream has more than /model/parse and /v1/parse")
-    path = request.scope["raw_path"].decode("latin-1")
-    if not path.startswith("/") or ".." in unquote(path).split("/"):
-        raise HttpError(400, "the path must start with / and cannot hold ..")
-    return state.client, state.client.url(path, request.scope["query_string"].decode("latin-1"))
+_ADDED_BY_AIOHTTP = ["accept", "accept-encoding", "content-type", "user-agent"]
+# WebSocket close codes. The last two describe a close, and may not be sent in one.
+_NORMAL = 1000
+_SERVER_ERROR = 1011
+_NO_CODE = 1005
+_BROKEN = 1006
 
 
 async def pass_request(state: State, request: Request) -> Response:
+    return await relay(state, request, await read_body(request, state.settings.max_body))
+
+
+def _target(state: State, request: HTTPConnection) -> tuple[Client, URL]:
+    if not (state.upstream and state.is_rasa):
+        raise HttpError(404, "no such route; only a Rasa --upstream is handed the routes that are not tachy's")
+    path = request.scope["raw_path"].decode("latin-1")
+    if not path.startswith("/") or ".." in unquote(path).split("/"):
+        raise HttpError(400, "the path must start with / and cannot hold ..")
+    client = state.upstream.client
+    return client, client.url(path, request.scope["query_string"].decode("latin-1"))
+
+
+async def relay(state: State, request: Request, body: bytes | AsyncIterable[bytes]) -> Response:
     client, url = _target(state, request)
-    headers, body = (
-        relayed_headers(request, state.id, ["content-length"]),
-        await read_body(request, state.settings.max_body),
-    )
+    settings = client.settings
     with named_failures():
         response = await client.session.request(
             request.method,
             url,
             data=body or None,
-            headers=headers,
+            headers=relayed_headers(request, state.id, ["content-length"] if isinstance(body, bytes) else []),
             allow_redirects=False,
             auto_decompress=False,
-            skip_auto_headers=["accept", "accept-encoding", "content-type", "user-agent"],
-            timeout=aiohttp.ClientTimeout(sock_connect=client.settings.timeout, sock_read=LONGEST_SILENCE),
+            skip_auto_headers=_ADDED_BY_AIOHTTP,
+            # Rasa answers a turn, or /model/train, only when it has finished.
+            timeout=aiohttp.ClientTimeout(sock_connect=settings.timeout, sock_read=settings.turn_timeout),
         )
 
     async def chunks() -> AsyncIterator[bytes]:
@@ -53,11 +62,12 @@ async def pass_request(state: State, request: Request) -> Response:
                 async for chunk in response.content.iter_any():
                     yield chunk
 
-    own = str(client.base)
-    relayed = [
-        (k, v.removeprefix(own) or "/") if k.lower() == "location" else (k, v) for k, v in response.headers.items()
-    ]
-    return with_headers(StreamingResponse(chunks(), response.status), relayed, without=())
+    headers = []
+    for name, value in response.headers.items():
+        if name.lower() == "location":  # so that the caller comes back through us
+            value = value.removeprefix(str(client.base)) or "/"
+        headers.append((name, value))
+    return with_headers(StreamingResponse(chunks(), response.status), headers, without=())
 
 
 async def pass_socket(state: State, socket: WebSocket) -> None:
@@ -67,7 +77,7 @@ async def pass_socket(state: State, socket: WebSocket) -> None:
         with named_failures():
             far = await client.session.ws_connect(url, headers=headers, protocols=socket.scope.get("subprotocols", ()))
     except TachyError:
-        await socket.close(1011)
+        await socket.close(_SERVER_ERROR)
         return
     async with far:
         await socket.accept(far.protocol)
@@ -79,9 +89,15 @@ async def pass_socket(state: State, socket: WebSocket) -> None:
 
 
 async def _upward(socket: WebSocket, far: aiohttp.ClientWebSocketResponse) -> None:
-    while (message := await socket.receive())["type"] == "websocket.receive":
-        await (far.send_bytes(message["bytes"]) if message.get("text") is None else far.send_str(message["text"]))
-    await far.close(code=_sendable(message.get("code")))
+    while True:
+        message = await socket.receive()
+        if message["type"] != "websocket.receive":
+            await far.close(code=_sendable(message.get("code")))
+            return
+        if message.get("text") is None:
+            await far.send_bytes(message["bytes"])
+        else:
+            await far.send_str(message["text"])
 
 
 async def _downward(socket: WebSocket, far: aiohttp.ClientWebSocketResponse) -> None:
@@ -95,5 +111,6 @@ async def _downward(socket: WebSocket, far: aiohttp.ClientWebSocketResponse) -> 
 
 
 def _sendable(code: int | None) -> int:
-    """1005 and 1006 describe a close, and may not be sent in one."""
-    return 1000 if code in (None, 0, 1005) else 1011 if code == 1006 else int(code or 0)
+    if not code or code == _NO_CODE:
+        return _NORMAL
+    return _SERVER_ERROR if code == _BROKEN else int(code)

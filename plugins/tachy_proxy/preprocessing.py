@@ -1,40 +1,35 @@
-"""Decide what is sent upstream for a message."""
+"""Run the pipeline on a message, and fall back on the original wherever its queries cannot be trusted."""
 
 import logging
-import os
 from collections.abc import Sequence
 from functools import partial
 
 from tachy import Failure, Prepared, Reply, RequiredPluginError, Session, TachyError
 from tachy_models.words import is_payload
-from tachy_proxy.asking import UpstreamNlu
+from tachy_proxy.asking import RemoteNlu
 from tachy_proxy.deployment import Deployment
-from tachy_proxy.http import encode
 from tachy_proxy.metrics import Metrics
 from tachy_proxy.runner import Runner
 
 log = logging.getLogger("tachy")
 _AFTER_THE_TEXT = ("understand", "amend", "session")  # a failure in these casts no doubt on the queries
+_WARM_UP = "khoi dong va kiem trra"  # the first typo builds an index
 
 
 class Preprocessor:
     def __init__(self, deployment: Deployment, metrics: Metrics) -> None:
-        self._settings = deployment.settings
-        self._metrics = metrics
+        self.metrics = metrics
         self.pipeline = deployment.new_pipeline()
         self.runner = Runner(self.pipeline)
+        self.has_required_plugins = bool(self.pipeline.required)
         # Shadow mode changes nothing, so it leaves the replies alone too.
-        self.edits_replies = bool(self.pipeline.names("reply")) and not self._settings.shadow
-        self._shadow_log: int | None = None
-        if self._settings.shadow_log:
-            try:
-                self._shadow_log = os.open(self._settings.shadow_log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-            except OSError as error:
-                raise TachyError(f"cannot write {self._settings.shadow_log}: {error.strerror}") from error
-        self.pipeline.prepare("khoi dong va kiem trra")  # the first typo builds an index
+        self.edits_replies = bool(self.pipeline.names("reply")) and not deployment.settings.shadow
+        self.pipeline.prepare(_WARM_UP)
 
-    async def process(self, text: str, session: Session | None, nlu: UpstreamNlu, *, wants_intents: bool) -> Prepared:
-        """The message's queries, finished; or the message as it came, unfinished, wherever they cannot be trusted.
+    async def process(
+        self, text: str, session: Session | None, nlu: RemoteNlu | None, *, wants_intents: bool
+    ) -> Prepared:
+        """The message's queries, finished; or the message as it came, unfinished.
 
         The NLU is asked only if the caller or a review wants intents.
         """
@@ -50,23 +45,18 @@ class Preprocessor:
             log.error("preprocessing failed with %s; the original is forwarded", type(error).__name__)
             return await self.untouched(text, session, "failure")
         is_sound = not prepared.errors and await self._finish(prepared, nlu, wants_intents)
-        self._metrics.count(prepared.preview())
-        _log_failures(prepared.errors)
+        self._report(prepared.errors)
         if not is_sound:
             prepared.discard()
             return await self.untouched(text, session, "failure")
-        if self._settings.shadow:
-            if self._shadow_log is not None and prepared.texts != [text.strip()]:
-                os.write(self._shadow_log, encode(prepared.preview().to_dict()) + b"\n")
-            return await self.untouched(text, session, "shadow")
         return prepared
 
-    async def _finish(self, prepared: Prepared, nlu: UpstreamNlu, wants_intents: bool) -> bool:
+    async def _finish(self, prepared: Prepared, nlu: RemoteNlu | None, wants_intents: bool) -> bool:
         """Whether its queries can be sent."""
         answers = None
-        if wants_intents and not self._settings.shadow:
+        if nlu and wants_intents:
             answers = await nlu.understand(prepared.texts)
-        elif self.pipeline.needs_intents and not nlu.has_side_effects:
+        elif nlu and self.pipeline.needs_intents and not nlu.has_side_effects:
             try:
                 answers = await nlu.understand(prepared.texts)
             except TachyError as error:
@@ -77,21 +67,28 @@ class Preprocessor:
 
     async def untouched(self, text: str, session: Session | None, reason: str) -> Prepared:
         """Required plugins, such as a mask, see even this."""
-        self._metrics.untouched.labels(reason).inc()
+        self.metrics.untouched.labels(reason).inc()
+        return await self._only_required(text, session)
+
+    async def visible_text(self, text: str, session: Session | None) -> str:
+        """The message as it was typed, but for what a required plugin hides from the bot."""
+        if not self.has_required_plugins:
+            return text
+        visible = " ".join((await self._only_required(text, session)).texts)
+        return text if visible == text.strip() else visible
+
+    async def _only_required(self, text: str, session: Session | None) -> Prepared:
         return await self.runner.run(partial(self.pipeline.prepare, text, session=session, untouched=True))
 
     async def reply(self, prepared: Prepared, replies: list[Reply]) -> list[Reply]:
         """The bot's replies as the `reply` hooks leave them."""
         earlier = len(prepared.errors)
         replies = await self.runner.run(partial(prepared.reply, replies))
-        failures = prepared.errors[earlier:]
-        _log_failures(failures)
-        for failure in failures:
-            self._metrics.plugin_failures.labels(failure.plugin).inc()
+        self._report(prepared.errors[earlier:])
         return replies
 
-
-def _log_failures(failures: Sequence[Failure]) -> None:
-    """A failure's own message may quote the customer."""
-    for failure in failures:
-        log.warning("%s failed in `%s`", failure.plugin, failure.hook)
+    def _report(self, failures: Sequence[Failure]) -> None:
+        """A failure's own message may quote the customer, so it is not logged."""
+        self.metrics.count_failures(failures)
+        for failure in failures:
+            log.warning("%s failed in `%s`", failure.plugin, failure.hook)

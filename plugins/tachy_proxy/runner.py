@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from tachy import Pipeline, Prepared, Result, Session, Understanding
-from tachy_proxy.asking import UpstreamNlu
+from tachy_proxy.asking import RemoteNlu
 
 Value = TypeVar("Value")
 MOST_THREADS = 256  # messages that can wait on plugins at once; the rest queue
@@ -39,7 +39,11 @@ class Runner:
         prepared = None if self.pipeline.may_wait else await self._in_batch(text, session)
         return prepared or await self.run(partial(self.pipeline.prepare, text, session=session))
 
-    async def finish(self, prepared: Prepared, nlu: UpstreamNlu, answers: Sequence[Understanding] | None) -> Result:
+    async def finish(
+        self, prepared: Prepared, nlu: RemoteNlu | None, answers: Sequence[Understanding] | None
+    ) -> Result:
+        if nlu is None:
+            return await self.run(prepared.finish)
         finish = partial(
             prepared.finish, answers, ask=nlu.understand_from_thread, has_side_effects=nlu.has_side_effects
         )

@@ -1,66 +1,76 @@
 """What one worker holds."""
 
 import asyncio
-import hmac
 from collections.abc import Coroutine
 from typing import Any
 
-from starlette.requests import Request
-
-from tachy_proxy.asking import UpstreamNlu
+from tachy_proxy.asking import RemoteNlu, StandInNlu, UpstreamNlu
 from tachy_proxy.deployment import Deployment
-from tachy_proxy.http import HttpError
-from tachy_proxy.loops import LoopCheck
 from tachy_proxy.metrics import Metrics
 from tachy_proxy.preprocessing import Preprocessor
-from tachy_proxy.senders import RedisSenders, Senders
-from tachy_upstream.client import Caller, Client
+from tachy_proxy.shadow import Shadow
+from tachy_proxy.store.base import MemoryStore, Store
+from tachy_proxy.store.senders import Senders
+from tachy_proxy.store.shared import RedisStore
+from tachy_proxy.turns.delivery import Deliveries
+from tachy_proxy.upstream import Upstream
+from tachy_upstream.credentials import Caller
 
 
 class State:
     def __init__(self, deployment: Deployment) -> None:
-        self.id, self.settings, self._upstream = deployment.id, deployment.settings, deployment.upstream
-        self.is_rasa = bool(self._upstream and self._upstream.preset == "rasa")
+        settings = deployment.settings
+        self._deployment = deployment
+        self.id = deployment.id
+        self.settings = settings
+        self.is_rasa = deployment.is_rasa
+        self.is_stopping = False
         self.metrics = Metrics()
-        self.senders = (RedisSenders if self.settings.redis else Senders)(
-            self.settings, str(self._upstream and self._upstream.url)
-        )
         self.preprocessor = Preprocessor(deployment, self.metrics)
-        self.client: Client | None = None
-        self.loops: LoopCheck | None = None
+        self.store: Store = RedisStore(settings.redis) if settings.redis else MemoryStore(settings.max_senders)
+        scope = str(deployment.upstream and deployment.upstream.url)
+        self.senders = Senders(settings, self.store, scope)
+        self.deliveries = Deliveries(settings, self.preprocessor, self.senders)
+        # A channel has checked who its senders are, so no caller of the webhook may reach their sessions.
+        self.channel_deliveries = Deliveries(
+            settings, self.preprocessor, Senders(settings, self.store, f"channel:{scope}")
+        )
+        self.shadow = Shadow(settings, self.preprocessor, self.senders) if settings.shadow else None
+        self.upstream: Upstream | None = None
         self._tasks = set[asyncio.Task[Any]]()
 
     def connect(self) -> None:
         """The part that needs a running event loop."""
-        if self._upstream:
-            self.client = Client(self._upstream)
-            self.loops = LoopCheck(self.client, self.id) if self.is_rasa else None
+        if self._deployment.upstream:
+            self.upstream = Upstream(self._deployment.upstream, self.id)
 
-    def nlu_for(self, caller: Caller) -> UpstreamNlu:
-        assert self.client
-        return UpstreamNlu(self.client, self.loops, caller)
+    def nlu_for(self, caller: Caller) -> RemoteNlu:
+        assert self.upstream
+        return UpstreamNlu(self.upstream.client, self.upstream.loops, caller)
 
-    def start(self, work: Coroutine[Any, Any, None]) -> None:
+    def nlu_behind(self, caller: Caller) -> RemoteNlu | None:
+        """For our own questions about a caller's message. The answers are not for the caller."""
+        assert self.upstream
+        if self.upstream.client.nlu:
+            return self.nlu_for(self.upstream.client.credentials.own(caller._replace(query=())))
+        # The built-in model knows nothing of this bot, so only one that was named may stand in.
+        return StandInNlu() if "nlu" in self._deployment.config.settings else None
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run something to its end, even if its caller hangs up or the server is told to stop."""
-        self._tasks.add(task := asyncio.create_task(work))
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def finish_work(self) -> None:
+        self.is_stopping = True
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def close(self) -> None:
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.finish_work()
         await self.preprocessor.runner.close()
-        if self.client:
-            await self.client.session.close()
-        await self.senders.close()
-
-    @staticmethod
-    def presented_token(request: Request, body_token: str | None = None) -> str | None:
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        return (bearer if scheme.lower() == "bearer" else None) or request.query_params.get("token") or body_token
-
-    def authenticates(self, request: Request, body_token: str | None = None) -> bool:
-        """Whether the caller showed our token. False only where none is set; a wrong one raises."""
-        if not (token := self.settings.token):
-            return False
-        if not hmac.compare_digest((self.presented_token(request, body_token) or "").encode(), token.encode()):
-            raise HttpError(401, "this route needs tachy's token, as `Authorization: Bearer …` or `?token=…`")
-        return True
+        if self.upstream:
+            await self.upstream.client.session.close()
+        await self.store.close()
+        self.metrics.close()

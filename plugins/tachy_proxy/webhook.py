@@ -1,13 +1,15 @@
-"""Rasa's REST channel: one turn for each query, without ever feeding a query to a form."""
+"""The webhook route. It speaks Rasa's REST channel to the caller, whatever bot is behind it."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from tachy import ParsedQuery, Prepared, Reply, Session, TachyError
+from tachy_proxy.access import is_refusal, is_trusted, presented_token
+from tachy_proxy.bots.mapped import MappedBot
+from tachy_proxy.bots.rasa import RasaBot
 from tachy_proxy.http import (
     OF_BODY,
     HttpError,
@@ -15,187 +17,116 @@ from tachy_proxy.http import (
     encode,
     error_response,
     json_response,
+    own_mark,
     read_body,
     relayed_headers,
     with_headers,
 )
-from tachy_proxy.senders import Renew
 from tachy_proxy.state import State
-from tachy_proxy.tracker import Conversation, conversation_of
-from tachy_upstream import UpstreamError
-from tachy_upstream.client import Caller, Pairs, check_status, decode, named_failures
-from tachy_upstream.client import read_body as read_reply
+from tachy_proxy.turns.bot import Bot, Said
+from tachy_proxy.turns.delivery import Incoming, Outcome
+from tachy_upstream.credentials import Caller
+from tachy_upstream.errors import Pairs
 
-PATH = "/webhooks/rest/webhook"
-# A held query's button sends this. As plain text, an early press would be taken as the form's answer.
-HELD = "/tachy_held "
-
-
-class _Turn(NamedTuple):
-    query: ParsedQuery | None
-    shown: str  # as the customer would read it
-    sent: str  # as the bot gets it
-
-
-class _Exchange:
-    """One message from a customer. `output` gets each of the bot's messages, and at last None or the error."""
-
-    def __init__(self, state: State, request: Request, body: dict[str, Any]) -> None:
-        assert state.client
-        self._state = state
-        self._client = state.client
-        self._body = body
-        self._query = request.url.query
-        self._caller = Caller(request.query_params.get("token"), relayed_headers(request, state.id, OF_BODY))
-        self._sender = "default" if body.get("sender") is None else str(body["sender"])
-        self.is_streamed = request.query_params.get("stream", "").lower() == "true"
-        self.output = asyncio.Queue[dict[str, Any] | TachyError | None]()
-        self.headers: Pairs = ()
-        self.unsent: list[str] = []
-        self._replies: list[Reply] = []  # one for each turn that the bot took
-
-    async def run(self) -> None:
-        outcome: TachyError | None = HttpError(500, "tachy failed while sending the turns")
-        senders = self._state.senders
-        name = None if self._body.get("sender") is None else self._sender
-        try:
-            async with (
-                senders.lock(self._sender, 3 * self._client.settings.timeout) as renew,
-                senders.session(name) as session,
-            ):
-                failure = await self._converse(self._body["message"], session, renew)
-            outcome = failure
-        except TachyError as error:
-            outcome = error
-        finally:
-            self.output.put_nowait(outcome)
-
-    async def _converse(self, text: str, session: Session | None, renew: Renew) -> TachyError | None:
-        """A failure is raised if the bot has taken no turn. After that it is returned, so the session is kept."""
-        conversation = await self._conversation()
-        if text.startswith(HELD):
-            text = text.removeprefix(HELD)
-            if conversation in (Conversation.FORM, Conversation.UNKNOWN):
-                self.output.put_nowait(self._notice([text], self._state.settings.busy_text))
-                return None
-        prepared = await self._prepared(text, session, conversation)
-        failure = None
-        try:
-            await self._take_turns(_turns(text, prepared), renew)
-        except TachyError as error:
-            if not self._replies:
-                raise
-            failure = error
-        if self._state.preprocessor.edits_replies:
-            for reply in await self._state.preprocessor.reply(prepared, self._replies):
-                for message in reply.messages:
-                    self.output.put_nowait(message)
-        return failure
-
-    async def _conversation(self) -> Conversation:
-        return await conversation_of(self._client, self._sender, self._caller)
-
-    async def _prepared(self, text: str, session: Session | None, conversation: Conversation) -> Prepared:
-        preprocessor = self._state.preprocessor
-        # Like the tracker, the NLU is behind Rasa's token, and its answers are not for the caller.
-        nlu = self._state.nlu_for(self._caller._replace(token=self._client.settings.token or self._caller.token))
-        if conversation is Conversation.FREE:
-            prepared = await preprocessor.process(text, session, nlu, wants_intents=False)
-        else:
-            prepared = await preprocessor.untouched(text, session, conversation)
-        if not prepared.is_finished:
-            await preprocessor.runner.finish(prepared, nlu, None)
-        return prepared
-
-    async def _take_turns(self, turns: list[_Turn], renew: Renew) -> None:
-        for number, turn in enumerate(turns):
-            await renew()
-            self.unsent = [later.shown for later in turns[number + 1 :]]
-            offered_buttons = await self._send(turn)
-            if self.unsent and (offered_buttons or await self._conversation() is not Conversation.FREE):
-                self._replies.append(Reply(None, []))
-                self._pass_on(self._notice(self.unsent, self._state.settings.held_text))
-                return
-
-    def _pass_on(self, message: dict[str, Any]) -> None:
-        """`reply` hooks see all the replies together, so with them nothing goes out before the last turn."""
-        if self._state.preprocessor.edits_replies:
-            self._replies[-1].messages.append(message)
-        else:
-            self.output.put_nowait(message)
-
-    async def _send(self, turn: _Turn) -> bool:
-        """Send one turn, once only, and tell whether the bot offered buttons."""
-        headers = [*self._caller.headers, ("Content-Type", "application/json")]
-        url = self._client.url(PATH, self._query)
-        body = encode(self._body | {"message": turn.sent})
-        offered = False
-        with named_failures():
-            async with self._client.session.post(url, data=body, headers=headers, allow_redirects=False) as response:
-                await check_status(response)
-                self.headers = self.headers or list(response.headers.items())
-                self._replies.append(Reply(turn.query, []))
-                async for message in self._messages(response):
-                    if not isinstance(message, dict):
-                        raise UpstreamError("the upstream's reply is not a list of messages")
-                    offered |= bool(message.get("buttons") or message.get("quick_replies"))
-                    self._pass_on(message)
-        return offered
-
-    async def _messages(self, response: Any) -> AsyncIterator[Any]:
-        if not self.is_streamed:
-            messages = decode(await read_reply(response))
-            for message in messages if isinstance(messages, list) else [None]:
-                yield message
-            return
-        pending = b""
-        async for chunk in response.content.iter_any():
-            *lines, pending = (pending + chunk).split(b"\n")
-            for line in filter(bytes.strip, lines):
-                yield decode(line)
-        if pending.strip():
-            yield decode(pending)
-
-    def _notice(self, queries: list[str], text: str) -> dict[str, Any]:
-        """The message that offers held queries as buttons."""
-        self._state.metrics.held.inc(len(queries))
-        buttons = [{"title": query, "payload": HELD + query} for query in queries]
-        return {"recipient_id": self._sender, "text": text, "buttons": buttons}
-
-
-def _turns(text: str, prepared: Prepared) -> list[_Turn]:
-    """A message that needs no change keeps even the blanks at its ends."""
-    queries = prepared.preview().queries
-    if not queries:
-        return [_Turn(None, text, text)]
-    if prepared.texts == [text.strip()]:
-        return [_Turn(queries[0], text, text)]
-    return [_Turn(query, query.text, sent) for query, sent in zip(queries, prepared.texts, strict=True)]
+_STREAM = "text/event-stream"
+_Output = asyncio.Queue[Said | Outcome]  # each message for the customer, and last the outcome
 
 
 async def webhook(state: State, request: Request) -> Response:
+    caller = _caller(state, request)
     body = decode_body(await read_body(request, state.settings.max_body), dict[str, Any])
     if not isinstance(body.get("message"), str):
         raise HttpError(400, "the body needs `message`, a string")
-    exchange = _Exchange(state, request, body)
-    state.start(exchange.run())
-    replies = []
-    while isinstance(item := await exchange.output.get(), dict):
-        replies.append(item)
-        if exchange.is_streamed:
-            return with_headers(
-                StreamingResponse(_lines(item, exchange), media_type="text/event-stream"), exchange.headers
-            )
-    if item:
+    is_streamed = request.query_params.get("stream", "").lower() == "true"
+    bot = _bot(state, request, caller, body, is_streamed)
+    output = _Output()
+    state.start(_deliver(state, Incoming(body["message"], _message_id(request, body)), bot, caller, output))
+    item = await output.get()
+    if is_streamed and (not isinstance(item, Outcome) or item.said):
+        return with_headers(StreamingResponse(_lines(item, output), media_type=_STREAM), _headers_of(bot))
+    while not isinstance(item, Outcome):
+        item = await output.get()
+    if item.error:
         # The earlier turns took effect, so their replies must not be lost.
-        return error_response(item, replies=replies, unsent=exchange.unsent)
-    response = Response(media_type="text/event-stream") if exchange.is_streamed else json_response(replies)
-    return with_headers(response, exchange.headers)
+        return error_response(item.error, replies=item.said, unsent=item.unsent)
+    response = Response(media_type=_STREAM) if is_streamed else json_response(item.said)
+    return with_headers(response, _headers_of(bot))
 
 
-async def _lines(item: dict[str, Any] | TachyError | None, exchange: _Exchange) -> AsyncIterator[bytes]:
-    while isinstance(item, dict):
+def _caller(state: State, request: Request) -> Caller:
+    """Rasa gets the caller's own request. Another bot gets our credentials only for a caller whom we trust."""
+    assert state.upstream
+    if state.is_rasa:
+        headers = relayed_headers(request, state.id, OF_BODY)
+        return Caller(request.query_params.get("token"), headers, request.query_params.multi_items())
+    marked = Caller(headers=[own_mark(request, state.id)])
+    if is_trusted(request, state.settings.token):
+        return state.upstream.client.credentials.own(marked)
+    return marked._replace(token=presented_token(request))
+
+
+def _bot(state: State, request: Request, caller: Caller, body: dict[str, Any], is_streamed: bool) -> Bot:
+    assert state.upstream
+    client = state.upstream.client
+    bot: Bot
+    if state.is_rasa:
+        query = request.scope["query_string"].decode("latin-1")
+        bot = RasaBot(client, state.upstream.trackers, caller, body, query, is_streamed=is_streamed)
+    else:
+        bot = MappedBot(client, state.senders, caller)
+    bot.sender = "default" if body.get("sender") is None else str(body["sender"])
+    channel = body.get("input_channel")
+    bot.channel = str(channel) if state.deliveries.offers.knows(channel) else "rest"
+    bot.nlu = state.nlu_behind(caller)
+    return bot
+
+
+def _message_id(request: Request, body: dict[str, Any]) -> str | None:
+    metadata = body.get("metadata")
+    candidates = [request.headers.get("idempotency-key"), body.get("message_id")]
+    if isinstance(metadata, dict):
+        candidates.append(metadata.get("message_id"))
+    return next((str(found) for found in candidates if found not in (None, "")), None)
+
+
+async def _deliver(state: State, incoming: Incoming, bot: Bot, caller: Caller, output: _Output) -> None:
+    """A caller who is not known to be accepted has their message sent untouched, and the bot's answer decides."""
+    assert state.upstream
+    gate = state.upstream.webhook_gate
+    outcome = Outcome(error=HttpError(500, "tachy failed while sending the turns"))
+    try:
+        is_accepted = await _is_accepted(state, caller)
+        outcome = await state.deliveries.deliver(incoming._replace(is_accepted=is_accepted), bot, output.put_nowait)
+        if is_refusal(outcome.error):
+            gate.note(caller, is_accepted=False)
+        elif outcome.may_have_run and not is_accepted:
+            gate.note(caller, is_accepted=True)
+    finally:
+        output.put_nowait(outcome)
+    if state.shadow and not outcome.error:
+        await state.shadow.observe(incoming.text, bot.sender, bot.nlu)
+
+
+async def _is_accepted(state: State, caller: Caller) -> bool:
+    assert state.upstream
+    gate = state.upstream.webhook_gate
+    verdict = gate.verdict(caller)
+    if state.is_rasa:
+        return await gate.refusal(caller) is None if verdict is None else verdict
+    # Another bot has no harmless request to knock with.
+    return bool(verdict) or caller.token == state.upstream.own_caller.token
+
+
+def _headers_of(bot: Bot) -> Pairs:
+    return bot.headers if isinstance(bot, RasaBot) else ()
+
+
+async def _lines(item: Said | Outcome, output: _Output) -> AsyncIterator[bytes]:
+    while not isinstance(item, Outcome):
         yield encode(item) + b"\n"
-        item = await exchange.output.get()
-    if item:
-        yield encode({"error": str(item), "unsent": exchange.unsent}) + b"\n"
+        item = await output.get()
+    if item.is_repeat:
+        for said in item.said:
+            yield encode(said) + b"\n"
+    if item.error:
+        yield encode({"error": str(item.error), "unsent": item.unsent}) + b"\n"

@@ -1,6 +1,6 @@
 """Have a deployed NLU understand each query, over HTTP."""
 
-from tachy import Query, Understanding, hookimpl
+from tachy import ConfigError, Query, Understanding, hookimpl
 from tachy_upstream.settings import UpstreamError, UpstreamSettings
 
 __all__ = ["UpstreamError", "UpstreamPlugin", "UpstreamSettings"]
@@ -13,17 +13,21 @@ class UpstreamPlugin:
 
     @hookimpl
     async def setup(self, settings: UpstreamSettings) -> None:
-        from tachy_upstream.client import Caller, Client
+        from tachy_upstream.client import Client
+        from tachy_upstream.credentials import Caller
 
+        mapping = settings.nlu_mapping()
+        if mapping is None:
+            raise ConfigError("this [upstream] only takes turns, so it works with `tachy serve` alone")
         self._client = Client(settings)
-        self._caller = Caller(settings.token)
-        self.has_side_effects = self._client.mapping.has_side_effects
+        self._nobody = Caller()
+        self.has_side_effects = mapping.has_side_effects
         # The client may try twice, and its own error says more than the kernel's.
         self.time_limit = 2 * settings.timeout + 1
 
     @hookimpl
     async def understand(self, query: Query) -> Understanding:
-        answer = await self._client.ask(query.text, self._caller)
+        answer = await self._client.ask(query.text, self._client.credentials.own(self._nobody))
         return answer.understanding
 
     @hookimpl

@@ -1,29 +1,24 @@
 """The HTTP client for the upstream."""
 
-from collections.abc import AsyncIterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import aiohttp
 import msgspec
 from yarl import URL
 
 from tachy import ConfigError, Understanding
+from tachy_upstream.bodies import check_status, decode, read_body
+from tachy_upstream.credentials import Caller, Credentials
+from tachy_upstream.errors import Pairs, named_failures
+from tachy_upstream.mappings import RequestMapping
+from tachy_upstream.paths import filled
 from tachy_upstream.replies import read_reply
 from tachy_upstream.settings import UpstreamError, UpstreamSettings
 
-Pairs = Sequence[tuple[str, str]]
-LONGEST_REPLY = 16 << 20  # bytes
-
-
-class Caller(NamedTuple):
-    """On whose behalf a request is made: the token for the mapping, and headers and parameters to relay."""
-
-    token: str | None = None
-    headers: Pairs = ()
-    query: Pairs = ()
-    extra_body: dict[str, Any] | None = None
+# An idle connection is dropped before any server would drop it, since a turn cannot be sent again.
+_IDLE_SECONDS = 2
 
 
 class Answer(NamedTuple):
@@ -32,66 +27,20 @@ class Answer(NamedTuple):
     headers: Pairs
 
 
-class RefusedError(UpstreamError):
-    """The upstream answered with a redirect or a client error, which a proxy hands on as it is."""
-
-    def __init__(self, status: int, headers: Pairs, body: bytes) -> None:
-        hint = "; check the token" if status in (401, 403) else "; check the URL" if status == 404 else ""
-        super().__init__(f"the upstream answered {status}{hint}", status)
-        self.headers, self.body = headers, body
-
-
-@contextmanager
-def named_failures() -> Iterator[None]:
-    """aiohttp's own messages may hold the URL, and with it a token or the text."""
-    try:
-        yield
-    except TimeoutError as error:
-        raise UpstreamError("the upstream did not answer in time", 504) from error
-    except aiohttp.ClientConnectorError as error:
-        raise UpstreamError(f"cannot reach the upstream at {error.host}:{error.port}: {error.strerror}") from error
-    except aiohttp.ClientError as error:
-        raise UpstreamError(f"the connection to the upstream failed ({type(error).__name__})") from error
-
-
-async def read_at_most(chunks: AsyncIterable[bytes], limit: int, too_large: Exception) -> bytes:
-    body = bytearray()
-    async for chunk in chunks:
-        body += chunk
-        if len(body) > limit:
-            raise too_large
-    return bytes(body)
-
-
-async def read_body(response: aiohttp.ClientResponse) -> bytes:
-    too_large = UpstreamError("the upstream's reply is too large")
-    return await read_at_most(response.content.iter_any(), LONGEST_REPLY, too_large)
-
-
-async def check_status(response: aiohttp.ClientResponse) -> None:
-    if response.status >= 500:
-        raise UpstreamError(f"the upstream answered {response.status}")
-    if response.status >= 300:
-        raise RefusedError(response.status, list(response.headers.items()), await read_body(response))
-
-
-def decode(body: bytes) -> Any:
-    try:
-        return msgspec.json.decode(body)
-    except (ValueError, RecursionError) as error:
-        raise UpstreamError("the upstream's reply is not JSON") from error
-
-
 class Client:
     """Create it inside the event loop that will use it."""
 
     def __init__(self, settings: UpstreamSettings) -> None:
         if settings.url is None:
             raise ConfigError("[upstream] needs a `url`")
-        self.settings, self.mapping, self.base = settings, settings.full_mapping(), URL(settings.url.rstrip("/"))
+        self.settings = settings
+        self.nlu = settings.nlu_mapping()
+        self.chat = settings.chat_mapping()
+        self.credentials = Credentials(settings)
+        self.base = URL(settings.url.rstrip("/"))
+        self.turn_timeout = aiohttp.ClientTimeout(total=settings.turn_timeout, sock_connect=settings.timeout)
         self.session = aiohttp.ClientSession(
-            # An idle connection is dropped before any server would drop it, since a turn cannot be sent again.
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),  # one caller's cookies must not reach another
             timeout=aiohttp.ClientTimeout(total=settings.timeout),
         )
@@ -103,36 +52,56 @@ class Client:
             scheme=self.base.scheme, authority=self.base.raw_authority, path=path, query_string=query, encoded=True
         )
 
-    async def ask(self, text: str, caller: Caller) -> Answer:
-        mapping, token = self.mapping, caller.token
-        if mapping.max_length and len(text) > mapping.max_length:
-            raise UpstreamError(f"the upstream takes at most {mapping.max_length} characters in a query")
-        query = dict(caller.query) | _filled(mapping.query, text, token)
-        headers = [*caller.headers, *_filled(mapping.headers, text, token).items()]
+    async def get(self, quoted_path: str, caller: Caller) -> Any:
+        """The JSON of one of Rasa's routes."""
+        with named_failures():
+            async with self.start_get(quoted_path, caller) as response:
+                await check_status(response)
+                return decode(await read_body(response))
+
+    def start_get(self, quoted_path: str, caller: Caller) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        query = dict(caller.query)
+        if caller.token:
+            query["token"] = caller.token
+        url = self.url(quoted_path, urlencode(query))
+        return self.session.get(url, headers=caller.headers, allow_redirects=False)
+
+    def request(
+        self, mapping: RequestMapping, values: dict[str, str], caller: Caller, timeout: aiohttp.ClientTimeout
+    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        """The mapping's request, with these values for its placeholders."""
+        values = values | {"token": caller.token or ""}
+        path = filled(mapping.path, {name: quote(value, safe="") for name, value in values.items()})
+        query = dict(caller.query) | filled(mapping.query, values)
+        headers = [*caller.headers, *filled(mapping.headers, values).items()]
+        if ".." in path.split("/") or not all(value.isprintable() for _, value in headers[len(caller.headers) :]):
+            raise UpstreamError("the sender, text or token cannot stand where the mapping puts it", 400)
         body = None
         if mapping.body is not None:
-            body = msgspec.json.encode((caller.extra_body or {}) | _filled(mapping.body, text, token))
+            body = msgspec.json.encode((caller.extra_body or {}) | filled(mapping.body, values))
             headers.append(("Content-Type", "application/json"))
-        url = self.url(mapping.path, urlencode(query))
+        elif mapping.form is not None:
+            body = urlencode(filled(mapping.form, values)).encode()
+            headers.append(("Content-Type", "application/x-www-form-urlencoded"))
+        url = self.url(path, urlencode(query))
+        return self.session.request(
+            mapping.method, url, data=body, headers=headers, allow_redirects=False, timeout=timeout
+        )
+
+    async def ask(self, text: str, caller: Caller) -> Answer:
+        """Have the NLU understand a text."""
         with named_failures():
             try:
-                return await self._send(url, headers, body, text)
+                return await self._ask_once(text, caller)
             except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
-                return await self._send(url, headers, body, text)  # parsing changes nothing, so once more is safe
+                return await self._ask_once(text, caller)  # parsing changes nothing, so once more is safe
 
-    async def _send(self, url: URL, headers: Pairs, body: bytes | None, text: str) -> Answer:
-        request = self.session.request(self.mapping.method, url, data=body, headers=headers, allow_redirects=False)
-        async with request as response:
+    async def _ask_once(self, text: str, caller: Caller) -> Answer:
+        mapping = self.nlu
+        assert mapping
+        if mapping.max_length and len(text) > mapping.max_length:
+            raise UpstreamError(f"the upstream takes at most {mapping.max_length} characters in a query")
+        async with self.request(mapping, {"text": text}, caller, self.session.timeout) as response:
             await check_status(response)
             reply = decode(await read_body(response))
-        return Answer(read_reply(reply, text, self.mapping), reply, list(response.headers.items()))
-
-
-def _filled(template: Any, text: str, token: str | None) -> Any:
-    if isinstance(template, dict):
-        wanted = {key: value for key, value in template.items() if token or "{token}" not in str(value)}
-        return {key: _filled(value, text, token) for key, value in wanted.items()}
-    if isinstance(template, list):
-        return [_filled(item, text, token) for item in template]
-    # The text goes in last, so that a message which says {token} is not given the token.
-    return template.replace("{token}", token or "").replace("{text}", text) if isinstance(template, str) else template
+        return Answer(read_reply(reply, text, mapping), reply, list(response.headers.items()))

@@ -1,15 +1,13 @@
 """The `[upstream]` table."""
 
 import os
-import tomllib
-from dataclasses import dataclass, field, fields
-from importlib.resources import files
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-import msgspec
-
 from tachy import ConfigError, TachyError
+from tachy_upstream.mappings import ChatMapping, NluMapping, preset_table, read_mapping
 
 
 class UpstreamError(TachyError):
@@ -21,38 +19,18 @@ class UpstreamError(TachyError):
 
 
 @dataclass(frozen=True)
-class Mapping:
-    """`{text}` and `{token}` are filled in. An entry with `{token}` is left out when there is none."""
-
-    method: Literal["GET", "POST"] = "POST"
-    path: str = ""
-    query: dict[str, str] = field(default_factory=dict)
-    headers: dict[str, str] = field(default_factory=dict)
-    body: dict[str, Any] | None = None
-    max_length: int | None = None
-    has_side_effects: bool = True  # a question is billed, logged or acted on, so reviews should not ask freely
-    status: str = ""  # of a code in the reply, which must be 200
-    intent: str = "intent"  # a name, an object, or a list of objects
-    ranking: str = ""
-    intent_name: str = "name"
-    intent_confidence: str = "confidence"
-    no_intent: tuple[str, ...] = ()
-    entities: str = "entities"  # a list of objects, or an object of such lists
-    entity_name: str = "entity"
-    entity_start: str = "start"
-    entity_end: str = "end"
-    entity_text: str = ""
-    entity_value: str = "value"
-    entity_role: str = "role"
-
-
-@dataclass(frozen=True)
 class UpstreamSettings:
     url: str | None = None
-    preset: Literal["rasa", "fpt", "wit", "custom"] = "rasa"
-    token_env: str = "TACHY_UPSTREAM_TOKEN"  # the variable that holds the token, which stays out of files
-    timeout: float = 10.0
+    preset: Literal["rasa", "fpt", "wit", "dialogflow", "custom"] = "rasa"
+    # Secrets stay out of files, so these name the variables that hold them.
+    token_env: str = "TACHY_UPSTREAM_TOKEN"
+    jwt_secret_env: str = "TACHY_UPSTREAM_JWT_SECRET"
+    jwt_method: str = "HS256"
+    service_account: Path | None = None  # Google's key file
+    timeout: float = 10.0  # for a question, which changes nothing
+    turn_timeout: float = 3600.0  # for a turn; Rasa gives it as long, and cancels it if we hang up
     mapping: dict[str, Any] = field(default_factory=dict)
+    chat: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.url is not None:
@@ -61,23 +39,41 @@ class UpstreamSettings:
                 raise ValueError("`url` must be like http://127.0.0.1:5005")
             if parts.username or parts.password or parts.query or parts.fragment:
                 raise ValueError(f"`url` cannot hold credentials or a query; put the token in {self.token_env}")
-        if self.timeout <= 0:
-            raise ValueError("`timeout` must be above 0")
+        if not (self.timeout > 0 and self.turn_timeout > 0):
+            raise ValueError("`timeout` and `turn_timeout` must be above 0")
+        if self.chat and self.is_rasa:
+            raise ValueError('`chat` describes a bot other than Rasa; set preset = "custom"')
+
+    @property
+    def is_rasa(self) -> bool:
+        return self.preset == "rasa"
 
     @property
     def token(self) -> str | None:
         return os.environ.get(self.token_env, "").strip() or None
 
-    def full_mapping(self) -> Mapping:
-        """The preset, with the user's `mapping` over it."""
-        presets = tomllib.loads(files(__package__).joinpath("presets.toml").read_text(encoding="utf-8"))
-        valid = sorted(entry.name for entry in fields(Mapping))
-        for key in self.mapping.keys() - valid:
-            raise ConfigError(f"unknown [upstream.mapping] setting {key!r}; valid ones: {', '.join(valid)}")
-        try:
-            mapping = msgspec.convert(presets[self.preset] | self.mapping, Mapping)
-        except msgspec.ValidationError as error:
-            raise ConfigError(f"bad [upstream.mapping] setting: {error}") from error
-        if "{text}" not in f"{mapping.query}{mapping.body}":
-            raise ConfigError("[upstream.mapping] must put {text} in `query` or `body`")
+    @property
+    def jwt_secret(self) -> str | None:
+        return os.environ.get(self.jwt_secret_env) or None
+
+    def nlu_mapping(self) -> NluMapping | None:
+        """The preset, with the user's `mapping` over it. None for a bot that only takes turns."""
+        table = preset_table(self.preset, "mapping") | self.mapping
+        if not table and self.chat_mapping():
+            return None
+        return read_mapping(NluMapping, "mapping", table)
+
+    def chat_mapping(self) -> ChatMapping | None:
+        """The preset, with the user's `chat` over it. None for Rasa, and for an NLU that holds no conversation."""
+        table = preset_table(self.preset, "chat") | self.chat
+        if not table:
+            return None
+        mapping = read_mapping(ChatMapping, "chat", table)
+        if mapping.waiting is None:
+            raise ConfigError(
+                "[upstream.chat] needs `waiting`, which tells that the bot has asked a question; "
+                "write `waiting = []` if it never does"
+            )
+        if mapping.waiting_seconds < 1:
+            raise ConfigError("[upstream.chat] `waiting_seconds` must be above 0")
         return mapping

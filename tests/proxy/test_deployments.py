@@ -1,13 +1,10 @@
-import json
-import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import aiohttp
 import pytest
 from aiohttp import web
-from servers import Proxy, free_port, is_listening, wait_until
+from servers import Proxy, free_port, wait_until
 
 DEMO = "tim ve tau ddi Hue roi xem thoi tiet o do"
 MASK = Path(__file__).parents[2] / "examples/tachy-mask/tachy_mask/__init__.py"
@@ -65,17 +62,6 @@ def test_a_required_plugin_sees_all_that_is_sent_or_nothing_is(upstream, bot, wr
         assert "345" not in str(bot.sent("text") + bot.sent("message"))
 
 
-def test_shadow_mode_changes_nothing_and_records_what_it_would(upstream, bot, tmp_path):
-    with Proxy("--upstream", upstream.url, "--shadow", "--shadow-log", log := tmp_path / "shadow.jsonl") as proxy:
-        assert "tachy" not in proxy("/model/parse", {"text": DEMO}).json
-        proxy.say("a", DEMO)
-        proxy.say("a", "bật đèn")
-        assert (bot.sent("text"), bot.sent("message")) == ([DEMO], [DEMO, "bật đèn"])
-        assert proxy.metric("split_messages_total") == 2
-    assert [len(json.loads(line)["queries"]) for line in log.read_text("utf-8").splitlines()] == [2, 2]
-    assert log.stat().st_mode & 0o077 == 0
-
-
 def test_a_hosted_nlus_token_is_lent_only_to_those_with_ours(upstream, bot, write):
     async def wit(request):
         return web.json_response({"intents": [{"name": request.headers.get("Authorization"), "confidence": 1}]})
@@ -130,29 +116,3 @@ def test_start_up_names_what_is_wrong(tachy, upstream, arguments, message):
     )
     assert done.returncode
     assert message in done.err
-
-
-@pytest.mark.skipif(not shutil.which("redis-server"), reason="needs redis-server")
-def test_replicas_and_workers_share_locks_and_context_in_redis(upstream, bot, write, tmp_path):
-    import redis
-
-    port, config = free_port(), write("t.toml", "[serve]\ncontext_turns = 1")
-    options = ["--upstream", upstream.url, "--config", config, "--redis", f"redis://127.0.0.1:{port}"]
-    server = subprocess.Popen(["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""], cwd=tmp_path)
-    try:
-        wait_until(lambda: is_listening(port))
-        with Proxy(*options) as one, Proxy(*options, "--workers", 2) as two, ThreadPoolExecutor() as pool:
-            two.say("an", "tìm khách sạn ở Vinh")
-            assert one.say("an", "ở đó có mưa không").json[0]["text"] == "ở Vinh có mưa không"
-            bot.reset()
-            bot.delay = 0.03
-            list(pool.map(lambda n: (one, two)[n % 2].say("an", f"bật đèn số {n} rồi tắt quạt số {n}"), range(6)))
-            numbers = [text[-1] for text in bot.sent("message")]
-            assert (numbers[::2], len(numbers)) == (numbers[1::2], 12)
-            assert two.metric("messages_total") == 4
-            with redis.Redis("127.0.0.1", port) as store:
-                assert [store.ttl(key) > 0 for key in store.scan_iter()] == [True]
-            server.kill()
-            assert (one.say("an", "bật đèn").status, len(bot.sent("message"))) == (503, 12)
-    finally:
-        server.kill()

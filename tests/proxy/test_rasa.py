@@ -6,9 +6,10 @@ trained and asked; with RECORD=1 as well, the recording is written again.
 
 import json
 import os
-import runpy
+import re
 import shutil
 import subprocess
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from servers import Proxy, Upstream, call, free_port, is_listening, wait_until
 
 EXAMPLES, RECORDING = Path(__file__).parents[2] / "examples", Path(__file__).with_name("rasa_replies.jsonl")
 RASA, TOKEN = os.environ.get("RASA"), "s3cret"
+ACCEPT = {"Accept": "application/json"}
 TWO = "kiem tra don hang roi xem thoi tiet o Hue"
 TRACKED, SUNNY, WHY = "Đơn của bạn đang được giao.", "Trời Huế hôm nay nắng.", "Vì sao bạn muốn hủy đơn?"
 needs_rasa = pytest.mark.skipif(not RASA, reason="needs a real Rasa; run `make test-rasa`")
@@ -55,16 +57,21 @@ def rasa(request):
         text = str(body.get("text", body.get("message", ""))).partition(" canary ")[0]
         sender = body.get("sender") or "".join(request.path.split("/")[2:3] if "tracker" in request.path else "")
         key = f"{request.raw_path} {sender} {turns[sender]} {text}"
-        turns[sender] += "webhook" in request.path
+        turns[sender] += request.path.endswith("/webhook")
         if real:
-            async with aiohttp.request(request.method, real + request.raw_path, json=body or None) as reply:
+            async with aiohttp.request(
+                request.method, real + request.raw_path, json=body or None, headers=ACCEPT
+            ) as reply:
                 replies[key] = {
                     "request": key,
                     "status": reply.status,
                     "type": reply.content_type,
                     "body": await reply.text(),
                 }
-        return web.Response(status=replies[key]["status"], content_type=replies[key]["type"], text=replies[key]["body"])
+        reply = replies[key]
+        # A recorded conversation would have expired long ago.
+        fresh = re.sub(r'(?<="latest_event_time":)[\d.]+', str(time.time()), reply["body"])
+        return web.Response(status=reply["status"], content_type=reply["type"], text=fresh)
 
     yield (server := Upstream(relay)).url
     server.stop()
@@ -144,18 +151,6 @@ def test_without_the_tracker_a_message_goes_through_untouched(rasa):
     with Proxy("--upstream", rasa) as blind:
         assert len(blind.say("blind", TWO).json) == 1
         wait_until(lambda: "--enable-api" in blind.log and "TACHY_UPSTREAM_TOKEN" in blind.log)
-
-
-def test_the_messenger_recipe(proxy):
-    answer = runpy.run_path(str(EXAMPLES / "messenger.py"))["answer"]
-
-    def send(**message):
-        return [body["message"] for body in answer({"sender": {"id": "7"}, "message": message}, proxy.url)]
-
-    question, held = send(text="toi muon huy don va xem thoi tiet o Hue")
-    assert (question, send(text="do đổi ý")) == ({"text": WHY}, [{"text": "Đã hủy đơn. Lý do: do đổi ý"}])
-    assert send(text="xem thời…", quick_reply=held["quick_replies"][0]) == [{"text": SUNNY}]
-    assert send(attachments=[]) == []
 
 
 @needs_rasa

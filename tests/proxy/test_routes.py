@@ -110,7 +110,8 @@ def test_one_senders_messages_never_interleave(proxy, bot):
 
 def test_metadata_goes_with_every_turn_and_context_is_off(proxy, bot):
     proxy("/webhooks/rest/webhook", {"sender": "b", "message": DEMO, "metadata": {"a": 1}})
-    assert [one.body["metadata"] for one in bot.requests if one.body.get("message")] == [{"a": 1}] * 2
+    metadata = [one.body["metadata"] for one in bot.requests if one.body.get("message")]
+    assert metadata == [{"a": 1, "tachy": {"original": DEMO, "turn": turn}} for turn in (1, 2)]
     assert proxy.say("b", "ở đó có mưa không").json[0]["text"] == "ở đó có mưa không"
 
 

@@ -48,7 +48,7 @@ def test_fpt(upstream):
 def test_wit_whatever_its_offsets_count(upstream, start):
     entity = {"name": "city", "role": "to", "start": start, "end": start + 3, "body": "Huế", "value": "Huế"}
     result, seen = ask(upstream, {"intents": [], "entities": {"city:to": [entity]}}, preset="wit")
-    assert (seen["line"], seen["query"]) == ("GET /message", {"q": TEXT})
+    assert (seen["line"], seen["query"]) == ("GET /message", {"q": TEXT, "v": "20200513"})
     assert (result.queries[0].intent, result.queries[0].entities) == (
         None,
         [("city", "Huế", 12, 15, False, "Huế", "to", None)],
@@ -120,7 +120,7 @@ JSON = st.recursive(
 @pytest.mark.parametrize("preset", ["rasa", "wit"])
 def test_any_reply_is_understood_or_refused(preset, reply):
     try:
-        intent, slots, _ = read_reply(reply, TEXT, UpstreamSettings(preset=preset).full_mapping())
+        intent, slots, _ = read_reply(reply, TEXT, UpstreamSettings(preset=preset).nlu_mapping())
     except UpstreamError:
         return
     assert intent is None or 0 <= intent.confidence <= 1

@@ -1,0 +1,1 @@
+"""The ways to reach a bot. They carry turns, and decide nothing."""

@@ -1,0 +1,1 @@
+"""How a message becomes turns, for every kind of bot. `exchange.py` makes all the decisions."""

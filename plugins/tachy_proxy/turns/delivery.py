@@ -1,0 +1,123 @@
+"""What surrounds an exchange: a sender's messages go one at a time, in order, once each, and with their session."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+
+from tachy import Session, TachyError
+from tachy_proxy.http import HttpError, encode, status_of
+from tachy_proxy.preprocessing import Preprocessor
+from tachy_proxy.settings import ServeSettings
+from tachy_proxy.store.senders import Senders
+from tachy_proxy.turns.bot import Bot, Said
+from tachy_proxy.turns.exchange import Exchange
+from tachy_proxy.turns.held import Offers
+from tachy_upstream.errors import CutOffError
+
+_RECORD = "delivery"
+_LONGEST_RECORD = 1 << 16  # bytes; a repeat of a message with longer replies gets none
+
+
+class Incoming(NamedTuple):
+    text: str
+    id: str | None = None  # the same on a repeated delivery
+    is_accepted: bool = True  # false while the upstream may yet refuse this caller
+
+
+@dataclass
+class Outcome:
+    said: list[Said] = field(default_factory=list)
+    error: TachyError | None = None
+    unsent: list[str] = field(default_factory=list)
+    may_have_run: bool = False
+    is_repeat: bool = False
+
+
+class _Record(msgspec.Struct):
+    """An outcome, as it is kept for a repeated delivery."""
+
+    said: list[Said] = []
+    unsent: list[str] = []
+    error: str | None = None
+    status: int = 502
+
+
+class Deliveries:
+    def __init__(self, settings: ServeSettings, preprocessor: Preprocessor, senders: Senders) -> None:
+        self._settings = settings
+        self._preprocessor = preprocessor
+        self._senders = senders
+        self.offers = Offers(settings, senders, preprocessor.metrics)
+
+    async def deliver(self, incoming: Incoming, bot: Bot, say: Callable[[Said], None]) -> Outcome:
+        """A repeat says nothing, and has the first delivery's outcome."""
+        if self._settings.shadow or not incoming.is_accepted:
+            return await self._exchange(incoming, bot, say, None, "shadow" if incoming.is_accepted else "not_accepted")
+        try:
+            async with self._senders.line(bot.sender) as has_store:
+                if not has_store:
+                    return await self._exchange(incoming, bot, say, None, "no_redis")
+                if incoming.id is None:
+                    return await self._in_session(incoming, bot, say)
+                return await self._once(incoming, bot, say)
+        except TachyError as error:
+            return Outcome(error=error)
+
+    async def _once(self, incoming: Incoming, bot: Bot, say: Callable[[Said], None]) -> Outcome:
+        # The text is in the name, so that a caller who reuses an id loses no message.
+        name = encode([bot.sender, incoming.id, incoming.text]).decode()
+        seconds = self._settings.repeat_seconds
+        stored = await self._senders.recall(_RECORD, name)
+        if stored:
+            self._preprocessor.metrics.repeats.inc()
+            return _repeated(stored)
+        await self._senders.remember(_RECORD, name, encode(_Record()), seconds)  # in case this process dies
+        outcome = await self._in_session(incoming, bot, say)
+        if outcome.may_have_run or not outcome.error:
+            await self._senders.remember(_RECORD, name, _recorded(outcome), seconds)
+        else:
+            await self._senders.forget(_RECORD, name)
+        return outcome
+
+    async def _in_session(self, incoming: Incoming, bot: Bot, say: Callable[[Said], None]) -> Outcome:
+        """A message that never reached the bot leaves no mark."""
+        opened = await self._senders.open_session(bot.sender)
+        outcome = await self._exchange(incoming, bot, say, opened.session, None)
+        if outcome.may_have_run or not outcome.error:
+            await opened.save()
+        return outcome
+
+    async def _exchange(
+        self, incoming: Incoming, bot: Bot, say: Callable[[Said], None], session: Session | None, reason: str | None
+    ) -> Outcome:
+        outcome = Outcome()
+
+        def note_and_say(said: Said) -> None:
+            outcome.said.append(said)
+            say(said)
+
+        exchange = Exchange(bot, self._preprocessor, self.offers, session, note_and_say)
+        try:
+            await exchange.run(incoming.text, leave_alone=reason)
+        except TachyError as error:
+            outcome.error = error
+            outcome.unsent = exchange.unsent
+        outcome.may_have_run = exchange.has_taken_a_turn or isinstance(outcome.error, CutOffError)
+        return outcome
+
+
+def _recorded(outcome: Outcome) -> bytes:
+    record = _Record(outcome.said, outcome.unsent)
+    if outcome.error:
+        record.error = str(outcome.error)
+        record.status = max(status_of(outcome.error), 502)
+    content = encode(record)
+    return content if len(content) <= _LONGEST_RECORD else encode(_Record())
+
+
+def _repeated(stored: bytes) -> Outcome:
+    record = msgspec.json.decode(stored, type=_Record)
+    error = HttpError(record.status, record.error) if record.error else None
+    return Outcome(record.said, error, record.unsent, may_have_run=True, is_repeat=True)
