@@ -29,6 +29,10 @@ class Comparison(NamedTuple):
     intents_without: list[str] | None
     intents_with: list[str] | None
 
+    @property
+    def is_split(self) -> bool:
+        return len(self.queries) > 1
+
     def to_row(self) -> Row:
         return {
             "text": self.text,

@@ -32,6 +32,11 @@ class Trial(NamedTuple):
         return self.is_right_without and not self.is_right_with
 
     @property
+    def is_broken_by_words(self) -> bool:
+        """Broken, and not by a false split."""
+        return self.is_broken and len(self.outcome.queries) <= self.requests
+
+    @property
     def requests(self) -> int:
         return len(flattened(self.case.labels))
 
@@ -62,10 +67,10 @@ def own_corrections(trials: Sequence[Trial]) -> Listing:
     for trial in trials:
         if trial.condition == AS_GIVEN:
             for fix in trial.outcome.corrections:
-                groups.add(fix, trial.outcome.text, is_harmed=trial.is_broken)
+                groups.add(fix, trial.outcome, is_harmed=trial.is_broken_by_words)
     explanation = (
         "Many of these fix your own typos and short forms; look for names and terms that should have been kept. "
-        "Those in broken messages come first."
+        "The likeliest to have broken a message come first."
     )
     return Listing("corrections", "Corrections to your messages as given", explanation, groups.rows())
 
@@ -83,9 +88,9 @@ def false_corrections(trials: Sequence[Trial]) -> Listing:
             wanted = typed.original[start:end]
             is_in_doubt = any(own.start < end and start < own.end for own in own_fixes.get(typed.original, ()))
             if not is_in_doubt and plain_words(fix.replacement) != plain_words(wanted):
-                groups.add(fix, typed.text, is_harmed=trial.is_broken, wanted=wanted)
+                groups.add(fix, trial.outcome, is_harmed=trial.is_broken_by_words, wanted=wanted)
     explanation = "In the unaccented and mistyped copies, tachy wrote something other than your own word."
-    return Listing("false_corrections", "False corrections", explanation, groups.rows())
+    return Listing("false_corrections", "Words that tachy did not restore", explanation, groups.rows())
 
 
 def confused_intents(trials: Sequence[Trial]) -> Listing:

@@ -13,6 +13,7 @@ from tachy_eval.verdicts import judge, knows_no_label
 from tachy_toolkit.labelled.datasets import Example
 
 MEASURE = "messages that get exactly their intents"
+SUSPICIOUS_SHARE = 0.05  # of messages with a label that the NLU never gives; a rare label may just be missed
 
 
 def evaluate_intents(examples: Sequence[Example], config: Config, seed: int, *, quiet: bool = False) -> Report:
@@ -40,7 +41,9 @@ def evaluate_intents(examples: Sequence[Example], config: Config, seed: int, *, 
         listings = [findings.false_splits(trials), findings.own_corrections(trials)]
         return Report("intents", verdict, MEASURE, listings=listings, nlu=comparer.nlu, facts=facts)
 
-    verdict = judge(scores, unseen_labels, is_fitted="fit" in config.settings)
+    unanswerable = [example for example in examples if _base_intents([example.intent]) - answers]
+    is_nlu_in_doubt = len(unanswerable) > SUSPICIOUS_SHARE * len(examples)
+    verdict = judge(scores, unseen_labels if is_nlu_in_doubt else [], is_fitted="fit" in config.settings)
     listings = [
         findings.broken_messages(trials),
         findings.missed_splits(trials),

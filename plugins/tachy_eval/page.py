@@ -1,5 +1,6 @@
 """A report as one page that needs nothing from outside."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
@@ -9,6 +10,7 @@ from tachy_eval.cells import cell, fields_of, figure, gain_in_words, heading, ta
 from tachy_eval.report import Listing, Report, Row, Score, Share, percent
 
 ROWS_SHOWN = 10  # the rest of a list is folded away
+_CODE = re.compile("`([^`]+)`")
 
 
 def page(report: Report, source: str) -> str:
@@ -16,7 +18,6 @@ def page(report: Report, source: str) -> str:
     if report.scores or report.shares:
         sections.append(_element("h2", f"Percent of {report.measure}"))
         sections.append(_group("div", [*map(_score, report.scores), *map(_share, report.shares)], "figures"))
-    sections.append(_group("nav", map(_link, report.listings)))
     sections += map(_listing, report.listings)
     template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
     return template.substitute(source=escape(cell(source)), sections="\n".join(sections))
@@ -33,11 +34,16 @@ def _group(tag: str, children: Iterable[str], style: str = "") -> str:
     return f"<{tag}{attribute}>{''.join(children)}</{tag}>"
 
 
+def _sentence(text: str, style: str = "") -> str:
+    """A paragraph, in which words between backticks are code."""
+    return _CODE.sub(r"<code>\1</code>", _element("p", text, style))
+
+
 def _verdict(report: Report) -> str:
     parts = [_element("h1", report.verdict.headline)]
-    parts += [_element("p", detail) for detail in report.verdict.details]
+    parts += map(_sentence, report.verdict.details)
     if report.nlu:
-        parts.append(_element("p", f"NLU: {report.nlu}", "note"))
+        parts.append(_sentence(f"NLU: {report.nlu}", "note"))
     return _group("header", parts, report.verdict.tone)
 
 
@@ -72,10 +78,6 @@ def _bar(caption: str, value: float | None, style: str) -> str:
         return ""
     track = f'<span class="track"><span class="{style}" style="width: {value:.1f}%"></span></span>'
     return _group("div", [_element("span", caption), track, _element("span", figure(value))], "bar")
-
-
-def _link(listing: Listing) -> str:
-    return f'<a href="#{listing.key}">{escape(heading(listing))}</a>'
 
 
 def _listing(listing: Listing) -> str:

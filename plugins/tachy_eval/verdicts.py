@@ -6,14 +6,10 @@ from collections.abc import Sequence
 from tachy_eval.comparing import CHOOSING_AN_NLU
 from tachy_eval.conditions import AS_GIVEN, MULTI_INTENT, NO_DIACRITICS, TYPING_NOISE
 from tachy_eval.report import Score, Verdict
-from tachy_eval.wording import counted, listed
+from tachy_eval.wording import listed
+from tachy_toolkit.terminal import counted
 
-_MESSAGES_IN = {
-    AS_GIVEN: "your messages as given",
-    NO_DIACRITICS: "unaccented messages",
-    TYPING_NOISE: "mistyped messages",
-    MULTI_INTENT: "messages with several requests",
-}
+_ADJECTIVES = {NO_DIACRITICS: "unaccented", TYPING_NOISE: "mistyped", MULTI_INTENT: "multi-intent"}
 _BEYOND_CHANCE = 2  # standard deviations
 
 
@@ -58,7 +54,11 @@ def knows_no_label(labels: Sequence[str], answers: Sequence[str]) -> Verdict:
 
 
 def _kinds(scores: Sequence[Score]) -> str:
-    return listed([_MESSAGES_IN[score.name] for score in scores])
+    kinds = ["your messages as given"] if scores[0].name == AS_GIVEN else []
+    adjectives = [_ADJECTIVES[score.name] for score in scores if score.name != AS_GIVEN]
+    if adjectives:
+        kinds.append(f"{listed(adjectives)} messages")
+    return ", as well as ".join(kinds)
 
 
 def _effect_as_given(given: Score) -> str:
@@ -77,5 +77,5 @@ def _break_even(given: Score, gaining: Sequence[Score]) -> str:
     shares = []
     for score in gaining:
         gain = (score.fixed - score.broken) / len(score.right_with)
-        shares.append(f"{math.ceil(100 * loss / (loss + gain))}% more {_MESSAGES_IN[score.name]}")
-    return f"It breaks even on traffic that has {listed(shares, 'or')} than these."
+        shares.append(f"{math.ceil(100 * loss / (loss + gain))}% {_ADJECTIVES[score.name]}")
+    return f"The gains repay that if real traffic is at least {listed(shares, 'or')}."

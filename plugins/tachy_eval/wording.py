@@ -1,13 +1,8 @@
-"""Numbers and lists as a sentence says them."""
+"""Lists as a sentence says them."""
 
 from collections.abc import Sequence
 
 NAMES_SHOWN = 5
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as `1 message` or `1,200 messages`."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(names: Sequence[str], last_word: str = "and") -> str:

@@ -139,4 +139,4 @@ def score(name, fixed, broken):
 def test_the_verdict_follows_the_gains_and_losses(given, unaccented, tone):
     verdict = judge([score("as given", *given), score("no diacritics", *unaccented)], [], is_fitted=False)
     assert verdict.tone == tone
-    assert ("10% more unaccented" in " ".join(verdict.details)) == (tone == "mixed")
+    assert ("at least 10% unaccented" in " ".join(verdict.details)) == (tone == "mixed")
