@@ -204,12 +204,43 @@ def write_folder(
     if provenance:
         manifest["provenance"] = provenance
     contents[MANIFEST] = f"{json.dumps(manifest, indent=2)}\n".encode()
-    path.mkdir(parents=True, exist_ok=True)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        _replace_model(path, kind, contents)
+    except OSError as error:
+        raise ModelError(f"cannot write a model to {path}: {error.strerror}") from error
+
+
+def _replace_model(path: Path, kind: str, contents: Mapping[str, bytes]) -> None:
+    """Only files that the older model's manifest lists are replaced or removed."""
+    older = _files_of_model(path, kind)
+    ours = {*older, MANIFEST} if _kind_in(path) == kind else set()
+    in_the_way = [name for name in contents if name not in ours and not _is_free(path / name, contents[name])]
     with tempfile.TemporaryDirectory(dir=path, prefix=".draft-") as drafts:
         for name, content in contents.items():
             Path(drafts, name).write_bytes(content)
+        if in_the_way:
+            kept = Path(drafts).replace(tempfile.mkdtemp(dir=path, prefix="new-model-"))
+            raise ModelError(f"{path / in_the_way[0]} is no part of a {kind} model, so the new one is in {kept}")
         for name in contents:
             Path(drafts, name).replace(path / name)
+    for leftover in path.iterdir():
+        is_outdated = leftover.name in older and leftover.name not in contents
+        if is_outdated and leftover.is_file() and file_checksum(leftover) == older[leftover.name]:
+            leftover.unlink()
+
+
+def _files_of_model(folder: Path, kind: str) -> dict[str, str]:
+    try:
+        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest)
+    except (OSError, ValueError):
+        return {}
+    return manifest.files if manifest.kind == kind else {}
+
+
+def _is_free(file: Path, content: bytes) -> bool:
+    """Whether writing the content there would lose nothing."""
+    return not os.path.lexists(file) or (file.is_file() and file.read_bytes() == content)
 
 
 def _as_bytes(content: bytes | dict[str, Any]) -> bytes:

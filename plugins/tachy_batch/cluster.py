@@ -1,17 +1,16 @@
-"""Clean files on Ray Data. Each worker loads the models once, and cleans whole files with the local code."""
+"""An engine whose workers are Ray's. Each loads the models once, and runs the same code as a local one."""
 
-import dataclasses
 import logging
 import os
-import pickle
-import secrets
-import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from tachy import Config, Pipeline, TachyError
-from tachy_batch.cleaning import Cleaner, Job, Tally
-from tachy_toolkit.engine import Engine
+from tachy_toolkit.engine import Answer, Engine, Task
+from tachy_toolkit.files import use_formats_of
 
 # Ray reads these as it is imported. Without a cluster's address, it stays on loopback.
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -19,50 +18,61 @@ if "RAY_ADDRESS" not in os.environ:
     os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
 
 import ray
-import ray.data
+
+_RETRIES = 3  # of a task whose worker died
+_worker: list[Engine] = []  # in a worker process, its one engine
 
 
-class _Worker:
-    def __init__(self, cleaner: Cleaner, jobs: list[Job], config: Config) -> None:
-        self._cleaner, self._jobs, self._engine = cleaner, jobs, Engine(config, "correct")
+class RayEngine(Engine):
+    """`workers` bounds how many tasks run at once. By default every processor of the cluster has one."""
 
-    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
-        try:
-            outcome: Tally | TachyError = self._cleaner(self._engine, self._jobs[row["id"]])
-        except TachyError as error:
-            outcome = error
-        return {"id": row["id"], "outcome": pickle.dumps(outcome)}
+    def __init__(self, config: Config, workers: int | None) -> None:
+        Pipeline(config, until="protect").close()  # a bad configuration stops here, before any worker starts
+        self._is_bounded_here = workers is not None and "RAY_ADDRESS" in os.environ
+        _connect(workers)
+        super().__init__(config, "correct", workers or max(int(ray.cluster_resources().get("CPU", 1)), 1))
+        self._shared = ray.put((config, Path.cwd()))
+        self._remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(_in_worker)
 
-
-def clean_on_ray(cleaner: Cleaner, jobs: list[Job], config: Config, workers: int | None) -> Iterator[Tally]:
-    """A tally for each job, in order. Output files appear atomically, so Ray may safely run a job twice."""
-    Pipeline(config, until="protect")  # a bad configuration stops here, before any worker starts
-    cleaner = dataclasses.replace(cleaner, draft_prefix=f".tachy-{secrets.token_hex(4)}-")
-    jobs = [job._replace(source=job.source.absolute(), target=job.target and job.target.absolute()) for job in jobs]
-    local: dict[str, Any] = {"address": "local", "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
-    ray.init(logging_level=logging.ERROR, **({} if "RAY_ADDRESS" in os.environ else local))
-    try:
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
-        context = ray.data.DataContext.get_current()
-        context.enable_progress_bars, context.execution_options.preserve_order = False, True
-        most = min(workers or int(ray.cluster_resources().get("CPU", 1)), len(jobs))
-        rows = ray.data.from_items([{"id": number} for number in range(len(jobs))], override_num_blocks=len(jobs)).map(
-            _Worker,
-            fn_constructor_args=(cleaner, jobs, config),
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=most, initial_size=most),
-            num_cpus=1,
-            max_restarts=3,
-            max_task_retries=3,
-        )
-        for row in rows.iter_rows():
-            outcome = pickle.loads(row["outcome"])
-            if isinstance(outcome, TachyError):
-                raise outcome
-            yield outcome
-    except ray.exceptions.RayError as error:
-        raise TachyError(f"Ray failed: {error}") from error
-    finally:
+    def __exit__(self, *_: object) -> None:
         ray.shutdown()
-        for folder in {job.target.resolve().parent for job in jobs if job.target}:
-            for draft in folder.glob(f"{cleaner.draft_prefix}*"):  # of a worker that was killed
-                shutil.rmtree(draft, ignore_errors=True)
+
+    @property
+    def is_parallel(self) -> bool:
+        return True
+
+    @property
+    def most_pending(self) -> int:
+        """A cluster starts whatever it is given, so only holding tasks back keeps to a number of workers."""
+        return self.jobs - 1 if self._is_bounded_here else super().most_pending
+
+    def submit(self, work: Callable[[Engine, Task], Answer], task: Task) -> Future[Answer]:
+        future: Future[Answer] = self._remote.remote(self._shared, work, task).future()
+        return future
+
+    def map(self, work: Callable[[Engine, Task], Answer], tasks: Iterable[tuple[Task, bool]]) -> Iterator[Answer]:
+        try:
+            yield from super().map(work, tasks)
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", None)
+            raise TachyError(str(cause) if isinstance(cause, TachyError) else f"Ray failed: {error}") from error
+
+
+def _connect(workers: int | None) -> None:
+    local: dict[str, Any] = {}
+    if "RAY_ADDRESS" not in os.environ:
+        local = {"address": "local", "num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+    try:
+        ray.init(logging_level=logging.ERROR, **local)
+    except (ConnectionError, ValueError) as error:
+        raise TachyError(f"cannot start or reach Ray: {error}") from error
+
+
+def _in_worker(shared: tuple[Config, Path], work: Callable[[Engine, Task], Answer], task: Task) -> Answer:
+    if not _worker:
+        config, folder = shared
+        with suppress(OSError):  # a node needs that folder only if a path is relative
+            os.chdir(folder)
+        use_formats_of(config)
+        _worker.append(Engine(config, "correct"))
+    return work(_worker[0], task)

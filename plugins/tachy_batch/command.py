@@ -1,41 +1,44 @@
 """`tachy clean`."""
 
-import csv
 import dataclasses
-import io
+import os
+import shutil
 import signal
 import sys
 import time
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
-from typing import IO
+from typing import TYPE_CHECKING
 
 import click
 
 from tachy import Config
 from tachy.options import config_options
-from tachy_toolkit.files import FORMULA_STARTS, STANDARD, Layout, writing
+from tachy_toolkit.files import STANDARD, Layout, writing
 from tachy_toolkit.options import INPUT, column_option, jobs_option, reading_options, vocabulary_option
 from tachy_toolkit.terminal import BAD_RECORDS, warn
+
+if TYPE_CHECKING:
+    from tachy_batch.jobs import Job
+    from tachy_toolkit.engine import Engine
+
+_KILLED = 128  # a shell adds a signal's number to this, for the exit status
 
 
 @click.command()
 @click.argument("sources", metavar="[FILE]...", nargs=-1, type=INPUT)
-@click.option(
-    "-o", "--output", type=click.Path(allow_dash=True, path_type=Path), help="A file, or a folder for several."
-)
+@click.option("-o", "--output", type=click.Path(allow_dash=True, readable=False), help="A file, or a folder.")
 @click.option("--in-place", is_flag=True, help="Replace each input.")
 @column_option
 @click.option("--into", multiple=True, metavar="NAME", help="Write to this new column. One for each --column.")
 @click.option("--diff", is_flag=True, help="Show the changes, instead of printing the output.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if anything would change.")
-@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="List the corrections in this CSV.")
+@click.option("--report", type=click.Path(dir_okay=False), help="List the corrections in this CSV.")
 @click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary.")
 @jobs_option
 @click.option(
-    "--engine", type=click.Choice(["local", "ray"]), default="local", help="Ray spreads files over a cluster."
+    "--engine", type=click.Choice(["local", "ray"]), default="local", help="Ray spreads the work over a cluster."
 )
 @reading_options
 @vocabulary_option
@@ -43,12 +46,12 @@ from tachy_toolkit.terminal import BAD_RECORDS, warn
 def clean(
     *,
     sources: tuple[Path, ...],
-    output: Path | None,
+    output: str | None,
     in_place: bool,
     into: tuple[str, ...],
     diff: bool,
     check: bool,
-    report: Path | None,
+    report: str | None,
     quiet: bool,
     jobs: int | None,
     engine: str,
@@ -57,56 +60,70 @@ def clean(
 ) -> None:
     """Correct the spelling in files, folders or standard input.
 
-    It reads text, CSV, TSV, JSON Lines, xlsx, Parquet and Rasa's nlu.yml, and changes nothing but the text.
-    A bad record is reported and passed through, and the exit status is 3.
+    It reads text, CSV, TSV, JSON, Markdown, HTML, xlsx, Parquet and Rasa's NLU data, and changes nothing but the
+    prose. A bad record is reported and passed through, and the exit status is 3.
     """
     from tachy_batch.cleaning import Cleaner
-    from tachy_batch.jobs import plan
-    from tachy_batch.running import run_locally, run_on_ray
+    from tachy_batch.jobs import Request, plan
+    from tachy_batch.running import run
+    from tachy_batch.safety import check_jobs
 
-    if into and (len(into) != max(len(layout.columns), 1) or len(set(into)) < len(into) or not all(into)):
-        raise click.UsageError("give a different --into for each --column")
-    if (check and (output or in_place)) or (diff and output == STANDARD):
+    started = time.monotonic()
+    _check_into(into, layout)
+    if (check and (output or in_place)) or (diff and output == str(STANDARD)):
         raise click.UsageError("--check writes nothing, and --diff takes standard output; leave out -o or --in-place")
-    planned = plan(sources or [STANDARD], output, layout, in_place=in_place, is_dry=diff or check)
-    if report and any(
-        path.resolve() == report.resolve() for job in planned for path in job[:2] if isinstance(path, Path)
-    ):
-        raise click.UsageError("--report needs a file of its own")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
-    cleaner, started = Cleaner(dataclasses.replace(layout, into=into), diff, bool(report)), time.monotonic()
-    shows_progress = not quiet and not diff and not (sys.stdout.isatty() and planned and planned[0].target == STANDARD)
+    if report and report.endswith(("/", os.sep)):
+        raise click.UsageError("--report needs a file, not a folder")
+    if engine == "ray" and in_place:  # a lost worker's file is cleaned again, which must start from the same input
+        raise click.UsageError("--engine ray reads files and writes other files; give -o")
+    layout = dataclasses.replace(layout, into=into, rewrites=True)
+    report_path = Path(report) if report else None
+    planned = plan(Request(sources or [STANDARD], output, in_place, is_dry=diff or check), layout)
+    check_jobs(planned, report_path, layout, config, in_place=in_place)
+
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_KILLED + number))  # so that drafts are removed
+    cleaner = Cleaner(layout, diff, bool(report), draft_prefix=f".tachy-{os.urandom(4).hex()}-")
+    prints_to_terminal = diff or (sys.stdout.isatty() and any(job.target == STANDARD for job in planned))
     with ExitStack() as stack:
-        listing = stack.enter_context(writing(report)) if report else None
-        tally = (run_on_ray if engine == "ray" else run_locally)(cleaner, planned, config, jobs, shows_progress)
-        counts = tally.counts
-        if counts["failed"] and not counts["files"]:
+        stack.callback(_remove_drafts, planned, cleaner.draft_prefix)
+        inputs = [job.source for job in planned]
+        listing = stack.enter_context(writing(report_path, sources=inputs)) if report_path else None
+        with _engine(engine, config, jobs, planned) as workers:
+            tally = run(cleaner, planned, workers, shows_progress=not quiet and not prints_to_terminal)
+        if tally.failed_files and not tally.files:
             raise SystemExit(1)
         if listing:
-            _write_report(tally.corrections, listing)
+            tally.write_report(listing)
+
     if not quiet:
-        warn(", ".join(_summary(counts, is_dry=not any(job.target for job in planned))) + _since(started))
-    raise SystemExit(1 if counts["failed"] or (check and counts["changed"]) else BAD_RECORDS if counts["bad"] else 0)
+        is_dry = not any(job.target for job in planned)
+        warn(f"{tally.summary(is_dry=is_dry)} ({time.monotonic() - started:.1f} s)")
+    if tally.failed_files or (check and tally.changed_records):
+        raise SystemExit(1)
+    if tally.bad_records:
+        raise SystemExit(BAD_RECORDS)
 
 
-def _summary(counts: Counter[str], *, is_dry: bool) -> Iterator[str]:
-    files = f" in {counts['files']:,} files" if counts["files"] > 1 else ""
-    yield f"{counts['records']:,} record{'s' * (counts['records'] != 1)}{files}"
-    yield f"{counts['changed']:,} {'would change' if is_dry else 'changed'}"
-    if counts["bad"]:
-        yield f"{counts['bad']:,} bad"
-    if counts["failed"]:
-        yield f"{counts['failed']:,} file{'s' * (counts['failed'] != 1)} failed"
+def _check_into(into: tuple[str, ...], layout: Layout) -> None:
+    distinct = {name.casefold() for name in into if name}
+    if into and not len(into) == len(distinct) == max(len(layout.columns), 1):
+        raise click.UsageError("give a different --into for each --column")
 
 
-def _since(started: float) -> str:
-    return f" ({time.monotonic() - started:.1f} s)"
+def _engine(name: str, config: Config, workers: int | None, planned: "list[Job]") -> "Engine":
+    from tachy_toolkit.engine import Engine
+
+    if name == "local":
+        return Engine(config, "correct", workers, sum(job.size for job in planned))
+    if not find_spec("ray"):
+        raise click.ClickException('--engine ray needs Ray; run: pip install "tachy[ray]"')
+    from tachy_batch.cluster import RayEngine
+
+    return RayEngine(config, workers)
 
 
-def _write_report(corrections: Counter[tuple[str, str, str]], sink: IO[bytes]) -> None:
-    """Commonest first, with the byte order mark that Excel needs, and with no cell that it would run."""
-    table = csv.writer(text := io.StringIO())
-    table.writerow(["original", "replacement", "kind", "count"])
-    for cells, count in sorted(corrections.items(), key=lambda item: (-item[1], item[0])):
-        table.writerow([*("'" * cell.startswith(FORMULA_STARTS) + cell for cell in cells), count])
-    sink.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
+def _remove_drafts(planned: "list[Job]", prefix: str) -> None:
+    """Those of a worker that was killed. The prefix is this run's own."""
+    for folder in {Path(os.path.realpath(job.target)).parent for job in planned if job.target}:
+        for draft in folder.glob(f"{prefix}*"):
+            shutil.rmtree(draft, ignore_errors=True)

@@ -1,59 +1,49 @@
-"""Run planned jobs on this machine's cores, or on Ray."""
+"""Run planned jobs on an engine, in order."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib.util import find_spec
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import click
 
-from tachy import Config
-from tachy_batch.cleaning import Cleaner, Job, Tally
-from tachy_toolkit.engine import Engine
-from tachy_toolkit.files import STANDARD
+from tachy_batch.cleaning import Cleaner, Progress
+from tachy_batch.jobs import Job
+from tachy_batch.tally import Tally
+from tachy_toolkit.engine import CHUNK_CHARACTERS, Engine
+
+_FILES_FOR_A_WORKER = 4  # a file that is more than this part of a worker's share would keep the others waiting
 
 
-def _size(job: Job) -> int:
-    return 0 if job.source == STANDARD else job.source.stat().st_size
+def run(cleaner: Cleaner, jobs: Sequence[Job], engine: Engine, *, shows_progress: bool) -> Tally:
+    """The progress bar shows only at a terminal."""
+    sizes = {job: job.size for job in jobs}
+    total_size = sum(sizes.values())
+    is_hidden = not (shows_progress and total_size and sys.stderr.isatty())
+    tally = Tally()
+    done = 0
+    with click.progressbar(length=total_size, label="Cleaning", file=sys.stderr, hidden=is_hidden) as bar:
 
+        def advance(position_in_file: int) -> None:
+            bar.update(max(done + position_in_file - bar.pos, 0))
 
-@contextmanager
-def _progress(total: int, is_wanted: bool) -> Iterator[Callable[[int], None]]:
-    """Gives a function that takes the bytes done so far. The bar shows only at a terminal."""
-    hidden = not (is_wanted and total and sys.stderr.isatty())
-    with click.progressbar(length=total, label="Cleaning", file=sys.stderr, hidden=hidden) as bar:
-        yield lambda done: bar.update(max(done - bar.pos, 0))
-
-
-def run_locally(
-    cleaner: Cleaner, jobs: list[Job], config: Config, processes: int | None, shows_progress: bool
-) -> Tally:
-    """Many small files are shared out whole; otherwise each file's records are."""
-    sizes, tally, done = list(map(_size, jobs)), Tally(), 0
-    with Engine(config, "correct", processes, sum(sizes)) as engine, _progress(sum(sizes), shows_progress) as advance:
-        by_file = engine.is_parallel and len(jobs) > 1 and 4 * engine.jobs * max(sizes) <= sum(sizes)
-        tallies = engine.map(cleaner, ((job, False) for job in jobs))
-        for job, size in zip(jobs, sizes, strict=True):
-            if by_file:
-                tally.add(next(tallies))
-            else:
-                cleaner.clean(engine, job, tally, lambda position, before=done: advance(before + position))  # type: ignore[misc]
-            advance(done := done + size)
-    return tally
-
-
-def run_on_ray(cleaner: Cleaner, jobs: list[Job], config: Config, workers: int | None, shows_progress: bool) -> Tally:
-    for source, target, _ in jobs:
-        # A lost worker's file is cleaned again, which must start from the same input.
-        if STANDARD in (source, target) or (target and target.resolve() == source.resolve()):
-            raise click.UsageError("--engine ray reads files and writes other files; give a folder and -o DIR")
-    if not find_spec("ray"):
-        raise click.ClickException('--engine ray needs Ray; run: pip install "tachy[ray]"')
-    from tachy_batch.cluster import clean_on_ray
-
-    tally, done = Tally(), 0
-    with _progress(sum(map(_size, jobs)), shows_progress) as advance:
-        for job, one in zip(jobs, clean_on_ray(cleaner, jobs, config, workers), strict=True):
+        for job, one in zip(jobs, _tallies(cleaner, sizes, engine, advance), strict=True):
             tally.add(one)
-            advance(done := done + _size(job))
+            done += sizes[job]
+            advance(0)
     return tally
+
+
+def _tallies(cleaner: Cleaner, sizes: dict[Job, int], engine: Engine, progress: Progress) -> Iterator[Tally]:
+    """A small file goes to one worker whole. A large one is read and written here, and its texts are shared out."""
+    largest_whole = max(sum(sizes.values()) / (_FILES_FOR_A_WORKER * engine.jobs), CHUNK_CHARACTERS)
+
+    def goes_whole(job: Job) -> bool:
+        is_plain_file = job.source.is_file() and not job.source.is_symlink()  # a worker has no share in a pipe
+        return len(sizes) > 1 and is_plain_file and sizes[job] <= largest_whole
+
+    for are_whole, jobs in groupby(sizes, key=goes_whole):
+        if are_whole and engine.is_parallel:
+            yield from engine.map(cleaner, ((job, False) for job in jobs))
+        else:
+            for job in jobs:
+                yield cleaner.clean(engine, job, Tally(), progress)

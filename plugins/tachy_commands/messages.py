@@ -10,7 +10,7 @@ from tachy import Config, Failure, Pipeline, Result, Stage
 from tachy.options import config_options, setting_option
 from tachy_commands.display import parse_lines, split_lines
 from tachy_commands.printing import Printer, Printout
-from tachy_toolkit.files import STANDARD, Layout, NotRasaError, open_document
+from tachy_toolkit.files import STANDARD, Layout, NotProseError, open_document
 from tachy_toolkit.options import (
     INPUT,
     Command,
@@ -111,14 +111,14 @@ def _from_files(
 ) -> Iterator[Printout]:
     from tachy_toolkit.engine import Engine
 
-    files = [file for path in inputs for file in files_in(path)]
+    files = [file for path in inputs for file in files_in(path, layout)]
     size = sum(file.stat().st_size for file in files if file != STANDARD)
     with Engine(config, until, jobs, size) as engine:
         for file in files:
             try:
                 yield from _from_file(file, layout, printer, engine)
-            except NotRasaError:
-                if file in inputs:  # other YAML that was only found in a folder is passed over
+            except NotProseError:
+                if file in inputs:  # one that was only found in a folder is passed over
                     raise
 
 
@@ -126,6 +126,8 @@ def _from_file(file: Path, layout: Layout, printer: Printer, engine: "Engine") -
     """A bad record gives a result too, with its reason in `errors`. JSON from a file says where it came from."""
     with open_document(file, layout) as document:
         name = document.source.name
+        for note in document.notes:
+            warn(f"{name}: {note}")
         for record, printouts in engine.run(document, printer):
             if record.problem:
                 unread = Result("", "", [], [], [Failure("tachy", "read", record.problem)], {})
@@ -133,4 +135,4 @@ def _from_file(file: Path, layout: Layout, printer: Printer, engine: "Engine") -
             for content, errors in printouts:
                 if isinstance(content, dict) and file != STANDARD:
                     content |= {"file": name, "line": record.line}
-                yield Printout(content, [f"{name}:{record.line}: {error}" for error in errors])
+                yield Printout(content, [f"{document.place_of(record)}: {error}" for error in errors])

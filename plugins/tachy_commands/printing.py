@@ -1,15 +1,12 @@
 """Turn results into what `parse` and `split` print."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import click
-
 from tachy import Pipeline, Result
 from tachy_commands.display import trace_lines
-from tachy_toolkit.terminal import show
+from tachy_toolkit.terminal import show, show_json
 
 
 class Printout(NamedTuple):
@@ -20,8 +17,7 @@ class Printout(NamedTuple):
 
     def print(self, *, is_first: bool) -> None:
         if isinstance(self.content, dict):
-            line = json.dumps(self.content, ensure_ascii=False, default=str)
-            click.echo(line.encode(errors="backslashreplace"))
+            show_json(self.content)
         else:
             show(self.content if is_first else "\n" + self.content)
 

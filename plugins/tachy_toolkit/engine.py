@@ -18,6 +18,7 @@ Task = TypeVar("Task")
 Work = Callable[[Pipeline, list[str]], list[Answer]]
 CHUNK_RECORDS = 1024
 CHUNK_CHARACTERS = 100_000
+CHUNK_INPUT = 2_000_000  # characters of the file, since a record holds more than its texts
 TASKS_AHEAD = 3  # for each process, so that none runs dry
 LARGE = 2_000_000  # characters; below this, starting processes costs more than it saves
 
@@ -54,6 +55,14 @@ class Engine:
     def is_parallel(self) -> bool:
         return self.jobs > 1 and (self._wants_processes or self._characters_seen > LARGE)
 
+    @property
+    def most_pending(self) -> int:
+        return TASKS_AHEAD * self.jobs
+
+    def submit(self, work: Callable[["Engine", Task], Answer], task: Task) -> Future[Answer]:
+        """Start a task in a worker. An engine for a cluster replaces this."""
+        return self._started().submit(_in_worker, work, task)
+
     def run(self, document: Document, work: Work[Answer]) -> Iterator[tuple[Record, list[Answer]]]:
         """Each record, with what `work` made of each of its texts. `work` must be picklable."""
         waiting = deque[list[Record]]()
@@ -78,8 +87,8 @@ class Engine:
                 if not self.is_parallel:
                     yield work(self, task)
                     continue
-                pending.append(self._started().submit(_in_worker, work, task))
-                most_pending = 0 if is_urgent else TASKS_AHEAD * self.jobs
+                pending.append(self.submit(work, task))
+                most_pending = 0 if is_urgent else self.most_pending
                 while len(pending) > most_pending:
                     yield pending.popleft().result()
             while pending:
@@ -88,16 +97,20 @@ class Engine:
             raise TachyError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
 
     def _chunks(self, document: Document) -> Iterator[list[Record]]:
+        source = document.source
         chunk = []
         characters = 0
+        read_before = 0
         for record in document.records():
             chunk.append(record)
             characters += sum(map(len, record.texts))
-            if len(chunk) >= CHUNK_RECORDS or characters >= CHUNK_CHARACTERS or document.source.is_drained:
+            is_full = len(chunk) >= CHUNK_RECORDS or characters >= CHUNK_CHARACTERS
+            if is_full or source.is_drained or source.characters_read - read_before >= CHUNK_INPUT:
                 self._characters_seen += characters
                 yield chunk
                 chunk = []
                 characters = 0
+                read_before = source.characters_read
         yield chunk
 
     def _started(self) -> ProcessPoolExecutor:

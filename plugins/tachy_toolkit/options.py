@@ -10,10 +10,13 @@ import click
 
 from tachy.options import current_config, setting_option
 from tachy_toolkit.files import FORMATS, FileError, Layout, find_files, format_named, use_formats_of
+from tachy_toolkit.files.headers import SAMPLE
+from tachy_toolkit.files.records import NO_HEADER
 
 Command = Callable[..., Any]
 INPUT = click.Path(exists=True, allow_dash=True, path_type=Path)
 _FORMAT_HELP = f"One of {', '.join(FORMATS)}, or a plugin's.  [default: by the file's suffix]"
+_ENCODING_HELP = "Such as cp1258, tcvn3 or vni.  [default: UTF-8]"
 
 vocabulary_option = setting_option(
     "--vocabulary",
@@ -21,7 +24,7 @@ vocabulary_option = setting_option(
     "vocabulary",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Your words, sentences or Rasa nlu.yml.",
+    help="Your words, sentences or labelled examples.",
 )
 nlu_option = setting_option(
     "--nlu", "nlu", "model", type=click.Path(path_type=Path), metavar="DIR", help="An NLU model folder to use."
@@ -39,10 +42,12 @@ jobs_option = click.option(
 )
 
 
-def files_in(path: Path) -> list[Path]:
-    files = find_files(path) if path.is_dir() else [path]
+def files_in(path: Path, layout: Layout | None = None) -> list[Path]:
+    files = find_files(path, layout) if path.is_dir() else [path]
     if not files:
-        raise click.UsageError(f"{path} holds no text, CSV, TSV, JSON Lines, xlsx, Parquet or YAML file")
+        raise click.UsageError(
+            f"{path} holds no file of a known format, beside hidden ones, links and those that .gitignore lists"
+        )
     return files
 
 
@@ -74,18 +79,33 @@ def reading_options(command: Command) -> Command:
     """Add the options that say how to read a file, and pass them as `layout`."""
 
     @click.option("--format", "format_", metavar="NAME", help=_FORMAT_HELP)
-    @click.option("--encoding", default="utf-8", callback=_known_encoding, help="Such as cp1258.  [default: UTF-8]")
+    @click.option("--encoding", default="utf-8", callback=_known_encoding, metavar="NAME", help=_ENCODING_HELP)
     @click.option("--delimiter", callback=_one_character, metavar="CHAR", help="Of a CSV.  [default: from the header]")
-    @click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: the first with the column]")
+    @click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: by its columns]")
+    @click.option("--header-row", type=click.IntRange(1, SAMPLE), metavar="N", help="The row that names the columns.")
+    @click.option("--no-header", is_flag=True, help="The first row is data, and columns go by number.")
     @functools.wraps(command)
-    def run(format_: str | None, encoding: str, delimiter: str | None, sheet: str | None, **arguments: Any) -> Any:
+    def run(
+        format_: str | None,
+        encoding: str,
+        delimiter: str | None,
+        sheet: str | None,
+        header_row: int | None,
+        no_header: bool,
+        **arguments: Any,
+    ) -> Any:
+        if no_header and header_row:
+            raise click.UsageError("give either --header-row or --no-header")
         names = arguments.pop("columns", ())
         if len(set(names)) < len(names):
             raise click.UsageError("--column names a column twice")
         use_formats_of(current_config(click.get_current_context()))
         _check_format(format_)
         columns = [[name] for name in names]
-        layout = Layout(columns, format=format_, encoding=encoding, delimiter=delimiter, sheet=sheet)
+        header_row = NO_HEADER if no_header else header_row
+        layout = Layout(
+            columns, format=format_, encoding=encoding, delimiter=delimiter, sheet=sheet, header_row=header_row
+        )
         return command(layout=layout, **arguments)
 
     return run

@@ -1,5 +1,7 @@
 """Writing users' text and progress to a terminal."""
 
+import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -19,10 +21,24 @@ def printable(text: str) -> str:
 
 def show(text: str) -> None:
     """Print styled text; away from a terminal, as plain UTF-8 whatever the locale."""
-    if sys.stdout.isatty():
-        click.echo(text, nl=False)
-    else:
-        click.echo(click.unstyle(text).encode(), nl=False)
+    _print(text if sys.stdout.isatty() else click.unstyle(text).encode())
+
+
+def show_json(content: object) -> None:
+    """Print one line of JSON, as UTF-8 whatever the locale."""
+    line = json.dumps(content, ensure_ascii=False, default=str)
+    _print(f"{line}\n".encode(errors="backslashreplace"))
+
+
+def _print(content: str | bytes) -> None:
+    try:
+        click.echo(content, nl=False)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would try to write the rest again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise click.ClickException(f"cannot write standard output: {error.strerror}") from error
 
 
 def with_progress(items: Iterable[Item], label: str, length: int | None = None) -> Iterator[Item]:

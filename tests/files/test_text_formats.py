@@ -94,7 +94,8 @@ def test_a_correction_never_makes_a_formula(clean, write):
         ("a.csv", "q;a\nx;y\n", ["--column", "z"], "no column 'z'; its columns are 'q', 'a'"),
         ("a.csv", "text,new\nx,y\n", ["--into", "New"], "already has a column"),
         ("a.jsonl", '{"q": "x", "a": {"b": "y"}}', [], "its columns are 'q', 'a.b'"),
-        ("a.json", '[\n{"text": "x"}\n]', [], "not JSON Lines"),
+        ("a.jsonl", '[\n{"text": "x"}\n]', [], "not JSON Lines"),
+        ("a.json", '[\n{"text": "x"},\n]', [], "not valid JSON"),
         ("a.txt", "x", ["--column", "text"], "no columns"),
         ("a.txt", "xin chào bạn".encode("utf-16-le"), [], "--encoding"),
         ("a.xls", b"\xd0\xcf\x11\xe0....", [], "save it as"),
@@ -136,8 +137,8 @@ version: "3.1"
 nlu:
 - intent: ko   # ko
   examples: |
-    - KO [KO đi](ko:ko) 🙂 KO
-    - [KO]{"entity": "ko", "value": "ko"} và [KO][{"entity": "ko"}]
+    - KO [ko đi](ko:ko) 🙂 KO
+    - [ko]{"entity": "ko", "value": "ko"} KO [ko][{"entity": "ko"}]
 - intent: other
   examples:
   - text: |

@@ -1,15 +1,10 @@
 """Read the files that people keep text in, and write them back with only that text changed."""
 
-from tachy_toolkit.files.formats import (
-    FORMATS,
-    FileFormat,
-    find_files,
-    format_named,
-    format_of,
-    open_document,
-    use_formats_of,
-)
+from tachy_toolkit.files.finding import find_files
+from tachy_toolkit.files.formats import FORMATS, FileFormat, format_named, format_of, use_formats_of
 from tachy_toolkit.files.names import INTENT_COLUMNS, TEXT_COLUMNS
+from tachy_toolkit.files.opening import open_document
+from tachy_toolkit.files.outputs import writing
 from tachy_toolkit.files.overwriting import OverwriteError, refuse_overwrite
 from tachy_toolkit.files.records import (
     FORMULA_STARTS,
@@ -17,13 +12,14 @@ from tachy_toolkit.files.records import (
     FileError,
     Layout,
     NoColumnError,
+    NotProseError,
     NotRasaError,
     Outcome,
     Record,
     Written,
 )
 from tachy_toolkit.files.rows import typed_rows
-from tachy_toolkit.files.streams import STANDARD, Source, open_source, read_text, writing
+from tachy_toolkit.files.streams import STANDARD, Source, open_source, read_text
 
 __all__ = [
     "FORMATS",
@@ -36,6 +32,7 @@ __all__ = [
     "FileFormat",
     "Layout",
     "NoColumnError",
+    "NotProseError",
     "NotRasaError",
     "Outcome",
     "OverwriteError",

@@ -1,19 +1,15 @@
-"""Find the wanted columns by name, below whatever title stands above the header."""
+"""Match the names of a table's columns with those that are wanted."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from tachy_toolkit.files.names import TEXT_COLUMNS
+from tachy_toolkit.files.names import PROSE_WORDS, TEXT_COLUMNS
 from tachy_toolkit.files.records import FileError, Layout, NoColumnError
 
-SAMPLE = 100  # the header is among this many first rows
-
-
-class Header(NamedTuple):
-    row: int
-    names: Sequence[str]
-    columns: list[int]
+_MOST_LISTED = 30
+_LONGEST_LISTED = 40
+_LONGEST_HEADER = 4  # words
 
 
 def plain(name: str) -> str:
@@ -21,47 +17,51 @@ def plain(name: str) -> str:
 
 
 def match_columns(names: Sequence[str], layout: Layout, file: str) -> list[int] | None:
-    """None if a column is missing. A name spelled exactly beats one in another case."""
-    found = []
-    for wanted in layout.columns or [TEXT_COLUMNS]:
-        forms = set(map(plain, wanted))
-        matches = [at for at, name in enumerate(names) if len(wanted) == 1 and name == wanted[0]]
-        found.append(matches or [at for at, name in enumerate(names) if plain(name) in forms])
+    """The index of each wanted column, or None if one is missing."""
+    found = [_matches(names, wanted) for wanted in layout.columns or [TEXT_COLUMNS]]
     if not all(found):
         return None
     for matches in found:
         if len(matches) > 1:
-            both = " and ".join(repr(names[at]) for at in matches)
+            both = " and ".join(repr(names[index]) for index in matches[:_MOST_LISTED])
             raise FileError(f"{file}: the column is ambiguous, since {both} fit; {_listing(names, layout)}")
-    return [matches[0] for matches in found]
+    columns = [matches[0] for matches in found]
+    if len(set(columns)) < len(columns):
+        raise FileError(f"{file}: one column is named twice; {_listing(names, layout)}")
+    return columns
 
 
-def find_header(rows: Sequence[Sequence[str]], layout: Layout, file: str) -> Header | None:
-    """The first row that names the columns. One cell alone above a wider header is a title."""
-    headers = (Header(at, row, found) for at, row in enumerate(rows) if (found := match_columns(row, layout, file)))
-    first = next(headers, None)
-    if first and _filled(first.names) == 1:
-        following = next((row for row in rows[first.row + 1 :] if _filled(row)), ())
-        if _filled(following) > 1 and match_columns(following, layout, file):
-            return next(headers)
-    return first
+def _matches(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """A name spelled exactly beats one in another case."""
+    if len(wanted) == 1 and wanted[0] in names:
+        return [index for index, name in enumerate(names) if name == wanted[0]]
+    forms = set(map(plain, wanted))
+    return [index for index, name in enumerate(names) if name and plain(name) in forms]
 
 
-def only_column(rows: Sequence[Sequence[str]], layout: Layout) -> Header | None:
-    """A table of one column needs no name."""
-    used = {at for row in rows for at, cell in enumerate(row) if cell.strip()}
-    if layout.columns or len(used) != 1:
-        return None
-    return next(Header(at, row, list(used)) for at, row in enumerate(rows) if _filled(row))
+def names_prose(name: str) -> bool:
+    """Whether it is a header such as `review`, `user_comments` or `Ý kiến khách hàng`."""
+    words = _bare_words(name)
+    if len(words) > _LONGEST_HEADER or "id" in words:
+        return False
+    phrase = f" {' '.join(words)} "
+    for prose_word in PROSE_WORDS:
+        bare = " ".join(_bare_words(prose_word))
+        if f" {bare} " in phrase or f" {bare}s " in phrase:
+            return True
+    return False
 
 
-def no_column(rows: Sequence[Sequence[str]], layout: Layout, file: str) -> FileError:
-    widest = max(map(_filled, rows), default=0)
-    names = next((row for row in rows if _filled(row) >= max(widest - 1, min(widest, 2))), ())
-    have = set(map(plain, names))
-    missing = [wanted[0] for wanted in layout.columns if have.isdisjoint(map(plain, wanted))]
+def _bare_words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFD", name.casefold().replace("đ", "d"))
+    return re.findall("[a-z]+", letters.encode("ascii", "ignore").decode())
+
+
+def no_column(names: Sequence[str], layout: Layout, file: str, hint: str = "") -> NoColumnError:
+    present = set(map(plain, names))
+    missing = [wanted[0] for wanted in layout.columns if present.isdisjoint(map(plain, wanted))]
     problem = f"there is no column {missing[0]!r}" if missing else "the text column is ambiguous"
-    return NoColumnError(f"{file}: {problem}; {_listing(names, layout)}")
+    return NoColumnError(f"{file}: {problem}; {_listing(names, layout)}{hint}")
 
 
 def check_new(names: Sequence[str], layout: Layout, file: str) -> None:
@@ -70,10 +70,8 @@ def check_new(names: Sequence[str], layout: Layout, file: str) -> None:
             raise FileError(f"{file} already has a column {name!r}; give --into a new name")
 
 
-def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
 def _listing(names: Sequence[str], layout: Layout) -> str:
-    shown = ", ".join(repr(name[:40]) for name in names if name.strip())
-    return f"its columns are {shown or 'none'}; {layout.advice}"
+    shown = [repr(name[:_LONGEST_LISTED]) for name in names if name.strip()]
+    if len(shown) > _MOST_LISTED:
+        shown[_MOST_LISTED:] = ["…"]
+    return f"its columns are {', '.join(shown) or 'none'}; {layout.advice}"

@@ -1,15 +1,13 @@
-"""Tell a file's format, and open it as a document."""
+"""The formats that are known: the built-in ones, and those of plugins."""
 
 import importlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from tachy import Config, PluginLoadError, contributions
-from tachy_toolkit.files.records import Document, FileError, Layout
-from tachy_toolkit.files.streams import Source, open_source
+from tachy_toolkit.files.records import Document, FileError
 
 
 class FileFormat(NamedTuple):
@@ -32,16 +30,15 @@ _BUILT_IN = [
     _built_in("text", [".txt", ".text"], "plain", "PlainText"),
     _built_in("csv", [".csv"], "delimited", "Csv"),
     _built_in("tsv", [".tsv", ".tab"], "delimited", "Tsv"),
-    _built_in("jsonl", [".jsonl", ".ndjson"], "json_lines", "JsonLines"),
-    _built_in("json", [".json"], "json_lines", "JsonLines"),
-    _built_in("markdown", [".md", ".markdown"], "plain", "PlainText"),
-    _built_in("xlsx", [".xlsx", ".xlsm"], "workbook", "Workbook"),
-    _built_in("parquet", [".parquet"], "parquet", "Parquet"),
-    _built_in("rasa", [".yml", ".yaml"], "rasa_document", "RasaDocument"),
+    _built_in("jsonl", [".jsonl", ".ndjson"], "json_files.lines", "JsonLines"),
+    _built_in("json", [".json"], "json_files.document", "JsonDocument"),
+    _built_in("markdown", [".md", ".markdown"], "pages.markdown_page", "MarkdownPage"),
+    _built_in("html", [".html", ".htm"], "pages.html_page", "HtmlPage"),
+    _built_in("xlsx", [".xlsx", ".xlsm"], "xlsx.document", "Workbook"),
+    _built_in("parquet", [".parquet"], "parquet.document", "Parquet"),
+    _built_in("rasa", [".yml", ".yaml"], "rasa.document", "RasaDocument"),
 ]
 FORMATS = {file_format.name: file_format for file_format in _BUILT_IN}
-_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
-_UNREADABLE = {b"\xd0\xcf\x11\xe0": "an old or password-protected Office file", b"%PDF-": "a PDF"}
 
 
 class _Added:
@@ -85,45 +82,3 @@ def format_of(path: Path) -> str | None:
     if not suffix:
         return None
     return next((known.name for known in _known_formats() if suffix in known.suffixes), None)
-
-
-def find_files(folder: Path) -> list[Path]:
-    """The files of known formats below a folder, but not hidden ones, Excel's lock files, or `.json`."""
-    visible = (
-        path
-        for path in sorted(folder.rglob("*"))
-        if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    )
-    return [path for path in visible if format_of(path) and path.is_file() and not {".json", ".md"} & {*path.suffixes}]
-
-
-@contextmanager
-def open_document(path: Path, layout: Layout) -> Iterator[Document]:
-    remedy = "save it as UTF-8, or name its encoding with --encoding, such as cp1258 or utf-16-le"
-    with open_source(path, layout.encoding, remedy) as source:
-        for signature, what in _UNREADABLE.items():
-            if source.head.startswith(signature):
-                raise FileError(f"{source.name} is {what}; save it as plain .xlsx, .csv or .txt")
-        name = layout.format or format_of(path) or _format_of_content(source, layout)
-        kind = _document_class(name, source)
-        if not kind.has_columns and (layout.columns or layout.into):
-            raise FileError(f"{source.name} is read as {name}, which has no columns; if that is wrong, give --format")
-        yield kind(source, layout)
-
-
-def _document_class(name: str, source: Source) -> type[Document]:
-    try:
-        return format_named(name).load()
-    except ImportError as error:
-        remedy = 'run `pip install "tachy[parquet]"`' if name == "parquet" else "install it"
-        raise FileError(f"{source.name} is read as {name}, which needs {error.name or error}; {remedy}") from error
-
-
-def _format_of_content(source: Source, layout: Layout) -> str:
-    """For standard input and unknown suffixes."""
-    for signature, name in _SIGNATURES.items():
-        if source.head.startswith(signature):
-            return name
-    if not layout.columns:
-        return "text"
-    return "jsonl" if source.head.decode(source.encoding, "ignore").lstrip("\ufeff \r\n").startswith("{") else "csv"

@@ -4,8 +4,9 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from tachy import Config
 from tachy_toolkit.files.records import FileError
@@ -37,21 +38,28 @@ def refuse_overwrite(output: Path | None, *inputs: Path | None, config: Config |
             raise OverwriteError(f"writing {output} could replace an input, {name}; choose another place")
 
 
-def identity(path: Path, standard_stream: Any = None) -> Identity | None:
+def status_of(path: Path, standard_stream: IO[Any] | None = None) -> os.stat_result | None:
     """None for what is missing, a pipe or a device. STANDARD stands for `standard_stream`, or standard input."""
     try:
         status = os.fstat((standard_stream or sys.stdin).fileno()) if path == STANDARD else path.stat()
     except (OSError, ValueError, AttributeError):  # a standard stream may be closed
         return None
-    if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
-        return status.st_dev, status.st_ino
-    return None
+    return status if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode) else None
+
+
+def identity(path: Path, standard_stream: IO[Any] | None = None) -> Identity | None:
+    status = status_of(path, standard_stream)
+    return (status.st_dev, status.st_ino) if status else None
 
 
 def files_named_by(config: Config) -> list[Path]:
     """The configuration's own file, its plugin files, and each setting that is the path of something."""
     names = [config.file, *config.plugin_paths, *_values_in(config.settings)]
-    paths = [config.folder / os.path.expanduser(name) for name in names if name and isinstance(name, str | Path)]  # noqa: PTH111 (Path's own raises)
+    paths = []
+    for name in names:
+        if name and isinstance(name, str | Path):
+            with suppress(RuntimeError):  # it begins with a tilde, but names no user
+                paths.append(config.folder / Path(name).expanduser())
     return [path for path in paths if identity(path)]
 
 

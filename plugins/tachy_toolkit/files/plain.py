@@ -10,11 +10,18 @@ class PlainText(Document):
     has_columns = False
 
     def records(self) -> Iterator[Record]:
-        problem_in = self.source.problem_in
         for number, line in enumerate(self.source.lines(), 1):
-            problem = problem_in(line)
-            yield Record(number, () if problem else (line.rstrip("\r\n"),), line, problem)
+            problem = self.source.problem_in(line)
+            texts = () if problem else (line.rstrip("\r\n"),)
+            yield Record(number, texts, line, problem)
 
     def write(self, records: Written, sink: IO[bytes]) -> None:
-        lines = (new[0].text + record.raw[len(record.texts[0]) :] if new else record.raw for record, new in records)
-        self.source.write_text(lines, sink)
+        self.source.write_text(self._lines(records), sink)
+
+    def _lines(self, records: Written) -> Iterator[str]:
+        for record, outcomes in records:
+            if outcomes:
+                line_end = record.raw[len(record.texts[0]) :]
+                yield outcomes[0].text + line_end
+            else:
+                yield record.raw

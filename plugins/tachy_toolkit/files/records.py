@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tachy_toolkit.files.streams import Source
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a CSV cell that begins with one
+NO_HEADER = 0  # as a layout's `header_row`
 
 
 class FileError(TachyError):
@@ -21,13 +22,20 @@ class NoColumnError(FileError):
     """A table lacks a wanted column, or does not show which one holds the text."""
 
 
-class NotRasaError(FileError):
-    """A YAML file holds something other than Rasa's NLU data."""
+class NotProseError(FileError):
+    """A file holds nothing that is known to be prose. In a folder, it is passed over."""
+
+
+class NotRasaError(NotProseError):
+    """A file holds something other than Rasa's NLU data, such as a bot's stories."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """What the user said about a file. Each of `columns` lists the names that one column may go by."""
+    """What the user said about a file. Each of `columns` lists the names that one column may go by.
+
+    `rewrites` means that the texts are to be replaced, so a file must show where its prose is, and all of it counts.
+    """
 
     columns: Sequence[Sequence[str]] = ()
     into: Sequence[str] = ()
@@ -36,6 +44,8 @@ class Layout:
     delimiter: str | None = None
     sheet: str | None = None
     advice: str = "choose with --column"
+    header_row: int | None = None
+    rewrites: bool = False
 
 
 class Record(NamedTuple):
@@ -63,7 +73,8 @@ class Document(ABC):
     needs_corrections = False
 
     def __init__(self, source: "Source", layout: Layout) -> None:
-        self.source, self.layout = source, layout
+        self.source = source
+        self.layout = layout
         self.notes: list[str] = []  # what the user should know about how it was read
 
     @abstractmethod
@@ -72,3 +83,10 @@ class Document(ABC):
     @abstractmethod
     def write(self, records: Written, sink: IO[bytes]) -> None:
         """Write every record, with an outcome for each of its texts."""
+
+    def admit(self, record: Record, outcomes: Sequence[Outcome]) -> Sequence[Outcome]:
+        """The outcomes without the changes that this format cannot take, so that what is counted is what is written."""
+        return outcomes
+
+    def place_of(self, record: Record) -> str:
+        return f"{self.source.name}:{record.line}"

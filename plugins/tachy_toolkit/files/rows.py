@@ -12,18 +12,17 @@ from tachy_toolkit.files.streams import read_text
 Row = TypeVar("Row")
 
 
-def typed_rows(path: Path, shape: type[Row]) -> Iterator[tuple[str, Row | str]]:
+def typed_rows(path: Path, shape: type[Row], encoding: str | None = None) -> Iterator[tuple[str, Row | str]]:
     """Each row's file and line, with the row or what is wrong with it."""
     decoder = msgspec.json.Decoder(shape)
-    for place, typed in _rows_in(path):
+    for place, typed in _rows_in(read_text(path, encoding), path):
         try:
             yield place, decoder.decode(typed)
         except (ValueError, RecursionError) as error:
             yield place, str(error)
 
 
-def _rows_in(path: Path) -> list[tuple[str, str | msgspec.Raw]]:
-    text = read_text(path)
+def _rows_in(text: str, path: Path) -> list[tuple[str, str | msgspec.Raw]]:
     if not text.lstrip().startswith("["):
         return [(f"{path}:{number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     try:

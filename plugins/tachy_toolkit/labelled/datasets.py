@@ -30,7 +30,7 @@ def read_dataset(
     layout = layout or Layout()
     parallel_folder = parallel.folder_of(data)
     if parallel_folder:
-        parallel.read_folder(parallel_folder, dataset)
+        parallel.read_folder(parallel_folder, layout.encoding, dataset)
     elif data.is_dir():
         _read_folder(data, layout, dataset)
     else:
@@ -53,14 +53,14 @@ def _read_named_file(path: Path, layout: Layout, dataset: Dataset) -> None:
 
 
 def _read_folder(folder: Path, layout: Layout, dataset: Dataset) -> None:
-    if rasa.is_project(folder) and rasa.read_project(folder, dataset):
+    if rasa.is_project(folder) and rasa.read_project(folder, layout.encoding, dataset):
         return
     unlabelled: list[NoColumnError] = []
     has_rasa_data = False
     for path in own_files(folder):
         if format_of(path) in _PROSE_FORMATS:
             continue
-        if rasa.read_if_nlu_data(path, dataset):
+        if rasa.read_if_nlu_data(path, layout.encoding, dataset):
             has_rasa_data = True
         elif format_of(path) not in _DOCUMENT_FORMATS:
             try:
@@ -80,9 +80,9 @@ def _read_file(path: Path, layout: Layout, dataset: Dataset) -> bool:
     if format_name in _PROSE_FORMATS:
         return False
     if format_name == "rasa":
-        rasa.read_file(path, dataset)
+        rasa.read_file(path, layout.encoding, dataset)
         return True
-    if format_name in _DOCUMENT_FORMATS and rasa.read_if_nlu_data(path, dataset):
+    if format_name in _DOCUMENT_FORMATS and rasa.read_if_nlu_data(path, layout.encoding, dataset):
         return True
     if format_name == "markdown":
         return False

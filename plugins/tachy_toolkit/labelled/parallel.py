@@ -24,8 +24,8 @@ def folder_of(data: Path) -> Path | None:
     return None
 
 
-def read_folder(folder: Path, dataset: Dataset) -> None:
-    columns = {name: read_text(folder / name).rstrip().split("\n") for name in _FILES}
+def read_folder(folder: Path, encoding: str, dataset: Dataset) -> None:
+    columns = {name: read_text(folder / name, encoding).rstrip().split("\n") for name in _FILES}
     if len({len(lines) for lines in columns.values()}) > 1:
         sizes = ", ".join(f"{name} has {len(lines)}" for name, lines in columns.items())
         raise FileError(f"the files in {folder} must have equally many lines, but {sizes}")

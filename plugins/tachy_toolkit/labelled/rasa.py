@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tachy_toolkit.files import FileError, NotRasaError, format_of, read_text
 from tachy_toolkit.files.folders import own_files
+from tachy_toolkit.files.limits import MAX_RASA_FILE
 from tachy_toolkit.files.rasa import Item, read_items
 from tachy_toolkit.files.rasa.items import LookupFile
 from tachy_toolkit.files.recognising import has_nlu_key, is_rasa_json, is_rasa_markdown
@@ -22,39 +23,39 @@ def is_project(folder: Path) -> bool:
     return any(any(folder.glob(marker)) for marker in _PROJECT_MARKERS)
 
 
-def read_project(folder: Path, dataset: Dataset) -> bool:
+def read_project(folder: Path, encoding: str, dataset: Dataset) -> bool:
     """Read `data/`, as `rasa train` does, or else the rest of the project. False if it has no NLU data."""
     data = folder / "data"
-    if data.is_dir() and _read_all(own_files(data), dataset):
+    if data.is_dir() and _read_all(own_files(data), encoding, dataset):
         return True
     others = [path for path in own_files(folder) if path.relative_to(folder).parts[0] not in _NOT_FOR_TRAINING]
-    return _read_all(others, dataset)
+    return _read_all(others, encoding, dataset)
 
 
-def _read_all(paths: Iterable[Path], dataset: Dataset) -> bool:
-    were_read = [read_if_nlu_data(path, dataset) for path in paths]
+def _read_all(paths: Iterable[Path], encoding: str, dataset: Dataset) -> bool:
+    were_read = [read_if_nlu_data(path, encoding, dataset) for path in paths]
     return any(were_read)
 
 
-def read_if_nlu_data(path: Path, dataset: Dataset) -> bool:
+def read_if_nlu_data(path: Path, encoding: str, dataset: Dataset) -> bool:
     """Stories, rules, the domain and a README are not NLU data, and may be in any encoding."""
     recognise = _RECOGNISERS.get(format_of(path) or "")
-    if recognise is None or not recognise(skim_text(path)):
+    if recognise is None or not recognise(skim_text(path, encoding)):
         return False
     try:
-        read_file(path, dataset)
+        read_file(path, encoding, dataset)
     except NotRasaError:  # endpoints.yml has a key `nlu` too
         return False
     return True
 
 
-def read_file(path: Path, dataset: Dataset) -> None:
-    items = read_items(read_text(path), str(path))
+def read_file(path: Path, encoding: str, dataset: Dataset) -> None:
+    items = read_items(read_text(path, encoding, MAX_RASA_FILE), str(path))
     dataset.files.append(path)
     for item in items:
         _add_examples(item, path, dataset)
         for lookup_file in item.files:
-            _add_lookup_file(item.name, lookup_file, path, dataset)
+            _add_lookup_file(item.name, lookup_file, path, encoding, dataset)
 
 
 def _add_examples(item: Item, path: Path, dataset: Dataset) -> None:
@@ -77,7 +78,7 @@ def _add_examples(item: Item, path: Path, dataset: Dataset) -> None:
                 dataset.reject(place, str(error))
 
 
-def _add_lookup_file(name: str, lookup_file: LookupFile, path: Path, dataset: Dataset) -> None:
+def _add_lookup_file(name: str, lookup_file: LookupFile, path: Path, encoding: str, dataset: Dataset) -> None:
     """Rasa looks for it from the project's folder, which is one of those above the NLU file."""
     place = f"{path}:{lookup_file.place}"
     relative = lookup_file.name.replace("\\", "/")
@@ -86,7 +87,7 @@ def _add_lookup_file(name: str, lookup_file: LookupFile, path: Path, dataset: Da
         found = [candidate for candidate in candidates if candidate.is_file()]
         if not found:
             raise FileError(f"the lookup's file {lookup_file.name!r} is missing")
-        lines = read_text(found[0]).split("\n")
+        lines = read_text(found[0], encoding).split("\n")
     except (FileError, OSError) as error:
         dataset.reject(place, str(error))
         return

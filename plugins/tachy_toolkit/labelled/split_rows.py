@@ -23,7 +23,8 @@ class _Row(msgspec.Struct):
 def read_rows(data: Path) -> dict[str, Row]:
     """The rows of a JSON Lines file or a folder of them, each under its file and line."""
     rows: dict[str, Row] = {}
-    for path in sorted(data.glob("*.jsonl")) if data.is_dir() else [data]:
+    paths = sorted(data.glob("*.jsonl")) if data.is_dir() else [data]
+    for path in paths:
         for place, row in typed_rows(path, _Row):
             if isinstance(row, str):
                 raise TachyError(f'{place}: {row}; each line is like {{"text": "…", "queries": ["…"]}}')

@@ -36,7 +36,7 @@ def read_table(path: Path, layout: Layout, dataset: Dataset) -> None:
 
 def read_json_rows(path: Path, layout: Layout, dataset: Dataset) -> None:
     """Objects, one to a line or all in one array, whose entities are given by their offsets."""
-    rows = list(typed_rows(path, _row_shape(layout)))
+    rows = list(typed_rows(path, _row_shape(layout), layout.encoding))
     readable = [row for _, row in rows if not isinstance(row, str)]
     if readable and all(row.intent is None for row in readable):
         raise NoColumnError(f"{path}: no row has an intent; if its key has another name, give --intent-column")

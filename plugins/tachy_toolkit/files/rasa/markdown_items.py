@@ -7,7 +7,7 @@ from tachy_toolkit.files.rasa.items import KINDS, Example, Item, LookupFile
 _COMMENT = re.compile(r"<!--.*?(?:--!?>|\Z)", re.DOTALL)
 _HIDDEN = "\0"  # stands for each character of a comment, so that offsets and line numbers hold
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_HEADING = re.compile(r"##+([^:]+):(.+)")
+_HEADING = re.compile(r"##+([^#:][^:]*):(.+)")
 _BULLET = re.compile(r"[\s\0]*[-*+]\s*")
 
 

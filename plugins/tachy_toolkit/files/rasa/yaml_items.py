@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
+from tachy_toolkit.files.limits import MAX_DEPTH, MAX_YAML_NODES
 from tachy_toolkit.files.rasa.items import KINDS, Example, Item
 from tachy_toolkit.files.recognising import has_nlu_key
 from tachy_toolkit.files.records import FileError, NotRasaError
 
-_DEEPEST = 50
 _LINE = re.compile(r"[^\r\n]+")
 _ANCHORS_AND_TAGS = re.compile(r"(?:[&!]\S*\s+)*")
 _BULLET = re.compile(r"[ \t]*(?:-[ \t]*)?")
@@ -24,7 +24,7 @@ def read_yaml(text: str, file: str) -> list[Item]:
     if not isinstance(entries, yaml.SequenceNode):
         raise NotRasaError(f"{file} is not Rasa training data: it needs a list of items under `nlu:`")
     items = []
-    seen: set[yaml.Node] = set()
+    first_users: dict[yaml.Node, Item] = {}
     for entry in dict.fromkeys(entries.value):
         members = _members(entry)
         kinds = [kind for kind in KINDS if isinstance(members.get(kind), yaml.ScalarNode)]
@@ -32,8 +32,10 @@ def read_yaml(text: str, file: str) -> list[Item]:
             raise FileError(f"{file}:{_line_of(entry)}: an item needs one of {', '.join(KINDS)}")
         item = Item(kinds[0], members[kinds[0]].value)
         examples = members.get("examples")
-        if examples is not None and examples not in seen:
-            seen.add(examples)
+        if examples in first_users:
+            item.ranges = first_users[examples].ranges
+        elif examples is not None:
+            first_users[examples] = item
             _add_examples(item, examples, text)
         items.append(item)
     return items
@@ -42,7 +44,7 @@ def read_yaml(text: str, file: str) -> list[Item]:
 def _root(text: str, file: str) -> Any:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _check_depth(yaml.parse(text, loader), file)
+        _check_size(yaml.parse(text, loader), file)
         return yaml.compose(text, loader)
     except yaml.YAMLError as error:
         # A project's other YAML may be a template, or hold several documents.
@@ -50,16 +52,18 @@ def _root(text: str, file: str) -> Any:
         raise kind(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
 
 
-def _check_depth(events: Iterator[yaml.Event], file: str) -> None:
-    """Composing recurses, and would overflow the stack."""
+def _check_size(events: Iterator[yaml.Event], file: str) -> None:
+    """Composing recurses, and holds every node."""
     depth = 0
-    for event in events:
+    for count, event in enumerate(events):
+        if count > MAX_YAML_NODES:
+            raise FileError(f"{file} is over the limit of {MAX_YAML_NODES:,} YAML values; split it")
         if isinstance(event, yaml.CollectionStartEvent):
             depth += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
-        if depth > _DEEPEST:
-            raise FileError(f"{file} is nested more than {_DEEPEST} levels deep")
+        if depth > MAX_DEPTH:
+            raise FileError(f"{file} is nested more than {MAX_DEPTH} levels deep")
 
 
 def _members(node: Any) -> dict[str, Any]:
