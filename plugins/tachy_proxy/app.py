@@ -24,7 +24,7 @@ from tachy_proxy.pages import Handler
 from tachy_proxy.parsing import model_parse, own_parse
 from tachy_proxy.passthrough import pass_request, pass_socket
 from tachy_proxy.state import State
-from tachy_proxy.transparent import pass_and_observe
+from tachy_proxy.transparent import observed_parse, observed_webhook
 from tachy_proxy.webhook import webhook
 from tachy_upstream import UpstreamError
 
@@ -52,9 +52,7 @@ def _routes(state: State, deployment: Deployment) -> list[BaseRoute]:
     is_transparent = deployment.is_rasa and deployment.settings.shadow
     posts: dict[str, Handler] = {}
     if deployment.has_webhook:
-        observed_webhook = partial(pass_and_observe, text_field="message", sender_field="sender")
         posts[WEBHOOK] = observed_webhook if is_transparent else webhook
-    observed_parse = partial(pass_and_observe, text_field="text", sender_field="message_id")
     posts["/model/parse"] = observed_parse if is_transparent else model_parse
     posts["/v1/parse"] = own_parse
     gets: dict[str, Handler] = {
@@ -118,8 +116,8 @@ async def _greet(state: State, deployment: Deployment) -> None:
     log.info("serving %s in front of %s%s", _address(settings.host, settings.port), behind, mode)
     browsable_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     log.info("try it at %s/playground", _address(browsable_host, settings.port))
-    if state.upstream and deployment.is_rasa and not settings.shadow:
-        await state.upstream.check_rasa(has_webhook=settings.webhook)
+    if state.upstream and deployment.is_rasa:
+        await state.upstream.check_rasa(takes_turns=settings.webhook and not settings.shadow)
     log.info("start-up checks are done")
 
 

@@ -50,7 +50,7 @@ def _may_enter(state: State, socket: WebSocket) -> bool:
 async def _converse(state: State, socket: WebSocket, opening: _Opening) -> None:
     deliveries = state.channel_deliveries
     wire = Wire(socket)
-    bot = ChannelBot(wire, deliveries.offers, state.settings.held_text, edits_replies=state.preprocessor.edits_replies)
+    bot = ChannelBot(wire, deliveries.offers, state.settings, edits_replies=state.preprocessor.edits_replies)
     bot.sender = opening.sender
     bot.channel = opening.channel
     carrying = asyncio.create_task(wire.carry_orders())

@@ -26,6 +26,10 @@ class LoopCheck:
         self._next_probe = 0.0
         self.is_looping = False
 
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next_probe
+
     def answer_to(self, text: str) -> dict[str, Any] | None:
         """What to answer if the text is our canary. The mark travels back to whichever worker sent it."""
         if text != self._canary:
@@ -38,9 +42,9 @@ class LoopCheck:
 
     async def ensure(self, caller: Caller) -> None:
         """Raise if the upstream loops. It is asked until it has answered once, and again while it loops."""
-        if time.monotonic() >= self._next_probe:
+        if self.is_due:
             async with self._lock:
-                if time.monotonic() >= self._next_probe:
+                if self.is_due:
                     with suppress(UpstreamError):
                         await self.probe(caller)
         if self.is_looping:

@@ -75,7 +75,8 @@ async def model_parse(state: State, request: Request) -> Response:
     await opened.save()
     if state.shadow:
         nlu = state.nlu_for(caller) if _has_remote_nlu(state) else None
-        state.start(state.shadow.observe(text, sender, nlu))
+        name = body.get("message_id")
+        state.start(state.shadow.observe(text, None if name is None else str(name), nlu))
     return with_headers(json_response(emulate(reply)), headers)
 
 

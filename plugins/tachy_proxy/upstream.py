@@ -39,13 +39,17 @@ class Upstream:
                 if 400 <= response.status < 500:
                     await check_status(response)
 
-    async def check_rasa(self, *, has_webhook: bool) -> None:
+    async def look_for_loop(self) -> None:
+        """One that is found is logged."""
+        with suppress(HttpError):
+            await self._canary.ensure(self.own_caller)
+
+    async def check_rasa(self, *, takes_turns: bool) -> None:
         """Only warn, since the upstream may start later than we do."""
         await asyncio.sleep(_UNTIL_LISTENING)  # the canary may come back to us
         await self.parse_gate.refusal(Caller())
-        with suppress(HttpError):
-            await self._canary.ensure(self.own_caller)
-        if not has_webhook:
+        await self.look_for_loop()
+        if not takes_turns:
             return
         await self.webhook_gate.refusal(Caller())
         try:

@@ -3,12 +3,14 @@
 import asyncio
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -47,7 +49,8 @@ def call(url, body=None, headers=None, method=None):
     return SimpleNamespace(
         status=response.status,
         headers=response.headers,
-        text=content.decode(),
+        content=content,
+        text=content.decode(errors="replace"),
         json=json.loads(content) if is_json else None,
     )
 
@@ -56,8 +59,10 @@ class Upstream:
     """Serves `handler`, an aiohttp handler that can be swapped at any time."""
 
     def __init__(self, handler):
-        self.handler, self.port = handler, free_port()
-        self.url, self._loop = f"http://127.0.0.1:{self.port}", asyncio.new_event_loop()
+        self.handler = handler
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self.start()
 
@@ -65,7 +70,7 @@ class Upstream:
         async def start():
             self._runner = web.ServerRunner(web.Server(lambda request: self.handler(request)), shutdown_timeout=0.1)
             await self._runner.setup()
-            await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
+            await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=2048).start()
 
         asyncio.run_coroutine_threadsafe(start(), self._loop).result()
 
@@ -73,11 +78,42 @@ class Upstream:
         asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
 
 
+class Redis:
+    def __init__(self, folder):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self._folder = folder
+        self.start()
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, cwd=self._folder, stdout=subprocess.DEVNULL)
+        wait_until(lambda: is_listening(self.port))
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def frozen(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
+
+
+def texts(response):
+    return [reply["text"] for reply in response.json]
+
+
 class Proxy:
     """A running `tachy serve`, whose own start-up requests are over and so cannot land in a test."""
 
     def __init__(self, *arguments, port=None, **environment):
-        self.port, self._log = port or free_port(), tempfile.TemporaryFile()  # noqa: SIM115
+        self.port = port or free_port()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.url = f"http://127.0.0.1:{self.port}"
         command = [sys.executable, "-m", "tachy", "serve", "--port", str(self.port), *map(str, arguments)]
         self.process = subprocess.Popen(command, stdout=self._log, stderr=self._log, env=os.environ | environment)
@@ -104,8 +140,8 @@ class Proxy:
     def __call__(self, path, *arguments, **options):
         return call(self.url + path, *arguments, **options)
 
-    def say(self, sender, message, query=""):
-        return self(f"/webhooks/rest/webhook{query}", {"sender": sender, "message": message})
+    def say(self, sender, message, query="", headers=None, **fields):
+        return self(f"/webhooks/rest/webhook{query}", {"sender": sender, "message": message, **fields}, headers)
 
     def metric(self, name):
         lines = self("/metrics").text.splitlines()

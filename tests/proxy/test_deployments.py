@@ -4,10 +4,21 @@ from pathlib import Path
 import aiohttp
 import pytest
 from aiohttp import web
+from real_rasa import FAQ
 from servers import Proxy, free_port, wait_until
 
 DEMO = "tim ve tau ddi Hue roi xem thoi tiet o do"
 MASK = Path(__file__).parents[2] / "examples/tachy-mask/tachy_mask/__init__.py"
+SLOW_PATTERNS = r"""
+nlu:
+- intent: greet
+  examples: |
+    - xin chào
+- regex: name
+  examples: |
+    - ^(\w+\s?)+$
+    - (a|aa)+$
+"""
 FRAGILE = """
 from tachy import hookimpl
 
@@ -59,14 +70,15 @@ def test_a_required_plugin_sees_all_that_is_sent_or_nothing_is(upstream, bot, wr
         assert proxy.say("a", "so 0912345678").json[0]["text"] == "so 0912345678"
         assert bot.sent("message")[-1] == "so 0900000001"
         assert proxy("/model/parse", {"text": "0912345678 " * 200}).status == 503
-        assert "345" not in str(bot.sent("text") + bot.sent("message"))
+        assert "345" not in str([one.body for one in bot.requests if "canary" not in str(one.body)])
 
 
 def test_a_hosted_nlus_token_is_lent_only_to_those_with_ours(upstream, bot, write):
     async def wit(request):
         return web.json_response({"intents": [{"name": request.headers.get("Authorization"), "confidence": 1}]})
 
-    upstream.handler, config = wit, write("t.toml", f'[upstream]\nurl = "{upstream.url}"\npreset = "wit"')
+    upstream.handler = wit
+    config = write("t.toml", f'[upstream]\nurl = "{upstream.url}"\npreset = "wit"')
     with Proxy("--config", config, TACHY_UPSTREAM_TOKEN="wit") as proxy:
         assert proxy("/model/parse", {"text": "a"}).json["intent"]["name"] == "nlu_fallback"
         assert proxy("/model/parse?token=own", {"text": "a"}).json["intent"]["name"] == "Bearer own"
@@ -116,3 +128,31 @@ def test_start_up_names_what_is_wrong(tachy, upstream, arguments, message):
     )
     assert done.returncode
     assert message in done.err
+
+
+def test_the_log_and_the_root_lead_to_the_playground_and_a_retrieval_intent_has_its_response(write):
+    with Proxy("--plugins-dir", write("plugins/faq.py", FAQ).parent) as proxy:
+        assert f"{proxy.url}/playground" in proxy.log
+        assert proxy("/").text == proxy("/playground").text
+        reply = proxy("/model/parse", {"text": "mấy giờ mở cửa"}).json
+    assert reply["intent"] == {"name": "faq", "confidence": 0.9, "full_retrieval_intent_name": "faq/hours"}
+    assert reply["response_selector"]["all_retrieval_intents"] == ["faq"]
+    assert reply["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/hours"
+
+
+@pytest.mark.parametrize("plugins", ["", 'plugins = ["spelling", "split", "nlu"]'])
+def test_the_upstream_takes_the_place_of_a_configured_nlu(upstream, bot, write, plugins):
+    config = write("my-bot/tachy.toml", f'{plugins}\n[nlu]\nmodel = "never-loaded"')
+    with Proxy("--config", config, "--upstream", upstream.url) as proxy:
+        assert proxy("/model/parse", {"text": DEMO}).json["intent"]["name"] == "tìm"
+        assert len(proxy.say("a", DEMO).json) == 2
+
+
+def test_a_slow_pattern_in_the_vocabulary_freezes_nothing(upstream, bot, write):
+    vocabulary = write("nlu.yml", SLOW_PATTERNS)
+    with Proxy("--upstream", upstream.url, "--vocabulary", vocabulary) as proxy:
+        for message in (
+            "cho mình hỏi đơn hàng của mình đặt từ tuần trước bao giờ mới được giao vậy shop?",
+            "a" * 99 + "!",
+        ):
+            assert proxy.say("a", message).status == 200

@@ -7,8 +7,6 @@ trained and asked; with RECORD=1 as well, the recording is written again.
 import json
 import os
 import re
-import shutil
-import subprocess
 import time
 from collections import Counter
 from pathlib import Path
@@ -16,79 +14,51 @@ from pathlib import Path
 import aiohttp
 import pytest
 from aiohttp import web
-from servers import Proxy, Upstream, call, free_port, is_listening, wait_until
+from real_rasa import RASA, SUNNY, TOKEN, TRACKED, TWO, WHY
+from servers import Proxy, Upstream, call, texts, wait_until
 
-EXAMPLES, RECORDING = Path(__file__).parents[2] / "examples", Path(__file__).with_name("rasa_replies.jsonl")
-RASA, TOKEN = os.environ.get("RASA"), "s3cret"
+RECORDING = Path(__file__).with_name("rasa_replies.jsonl")
 ACCEPT = {"Accept": "application/json"}
-TWO = "kiem tra don hang roi xem thoi tiet o Hue"
-TRACKED, SUNNY, WHY = "Đơn của bạn đang được giao.", "Trời Huế hôm nay nắng.", "Vì sao bạn muốn hủy đơn?"
-needs_rasa = pytest.mark.skipif(not RASA, reason="needs a real Rasa; run `make test-rasa`")
-
-
-@pytest.fixture(scope="module")
-def run_rasa(tmp_path_factory):
-    folder, processes = shutil.copytree(EXAMPLES / "rasa-bot", tmp_path_factory.mktemp("rasa") / "bot"), []
-    options = {"cwd": folder, "env": os.environ | {"RASA_TELEMETRY_ENABLED": "false", "HOME": str(folder.parent)}}
-    subprocess.run([RASA, "train"], check=True, **options)
-
-    def run(*arguments, port=None):
-        port = port or free_port()
-        command = [RASA, "run", "--enable-api", "-i", "127.0.0.1", "-p", str(port), *arguments]
-        processes.append(subprocess.Popen(command, **options))
-        wait_until(lambda: is_listening(port), 400)
-        assert call(f"http://127.0.0.1:{port}/").status == 200
-        return f"http://127.0.0.1:{port}"
-
-    yield run
-    for process in processes:
-        process.kill()
 
 
 @pytest.fixture(scope="module")
 def rasa(request):
     """A request is known by what it asks, and by how many turns its sender has had."""
-    real = RASA and request.getfixturevalue("run_rasa")("--auth-token", TOKEN)
-    rows, turns = [] if real else map(json.loads, RECORDING.read_text("utf-8").splitlines()), Counter()
-    replies = {row["request"]: row for row in rows}
+    real = request.getfixturevalue("real_rasa").url if RASA else None
+    replies = {}
+    if not real:
+        replies = {row["request"]: row for row in map(json.loads, RECORDING.read_text("utf-8").splitlines())}
+    turns = Counter()
 
     async def relay(request):
         body = await request.json() if request.can_read_body else {}
         text = str(body.get("text", body.get("message", ""))).partition(" canary ")[0]
-        sender = body.get("sender") or "".join(request.path.split("/")[2:3] if "tracker" in request.path else "")
+        sender = request.path.split("/")[2] if request.path.endswith("/tracker") else body.get("sender", "")
         key = f"{request.raw_path} {sender} {turns[sender]} {text}"
-        turns[sender] += request.path.endswith("/webhook")
+        if request.path.endswith("/webhook"):
+            turns[sender] += 1
         if real:
-            async with aiohttp.request(
-                request.method, real + request.raw_path, json=body or None, headers=ACCEPT
-            ) as reply:
-                replies[key] = {
-                    "request": key,
-                    "status": reply.status,
-                    "type": reply.content_type,
-                    "body": await reply.text(),
-                }
+            url = real + request.raw_path
+            async with aiohttp.request(request.method, url, json=body or None, headers=ACCEPT) as answer:
+                content = await answer.text()
+            replies[key] = {"request": key, "status": answer.status, "type": answer.content_type, "body": content}
         reply = replies[key]
         # A recorded conversation would have expired long ago.
         fresh = re.sub(r'(?<="latest_event_time":)[\d.]+', str(time.time()), reply["body"])
         return web.Response(status=reply["status"], content_type=reply["type"], text=fresh)
 
-    yield (server := Upstream(relay)).url
+    server = Upstream(relay)
+    yield server.url
     server.stop()
     if real and os.environ.get("RECORD"):
-        RECORDING.write_text(
-            "".join(json.dumps(replies[key], ensure_ascii=False) + "\n" for key in sorted(replies)), "utf-8"
-        )
+        lines = [json.dumps(replies[key], ensure_ascii=False) + "\n" for key in sorted(replies)]
+        RECORDING.write_text("".join(lines), "utf-8")
 
 
 @pytest.fixture(scope="module")
 def proxy(rasa):
     with Proxy("--upstream", rasa, TACHY_UPSTREAM_TOKEN=TOKEN) as running:
         yield running
-
-
-def texts(response):
-    return [reply["text"] for reply in response.json]
 
 
 def test_two_requests_get_one_answer_without_tachy_and_two_with_it(rasa, proxy):
@@ -153,15 +123,17 @@ def test_without_the_tracker_a_message_goes_through_untouched(rasa):
         wait_until(lambda: "--enable-api" in blind.log and "TACHY_UPSTREAM_TOKEN" in blind.log)
 
 
-@needs_rasa
-def test_as_the_nlu_endpoint_and_then_as_a_loop(rasa, run_rasa, tmp_path):
-    port = free_port()
-    (tmp_path / "endpoints.yml").write_text(f"nlu:\n  url: http://127.0.0.1:{port}\n  token: {TOKEN}\n")
-    dialogue = run_rasa("--endpoints", tmp_path / "endpoints.yml")
-    with Proxy("--upstream", rasa, port=port):
-        assert texts(call(f"{dialogue}/webhooks/rest/webhook", {"sender": "a", "message": "xem thoi tiet o Hue"})) == [
-            SUNNY
-        ]
-    with Proxy("--upstream", dialogue, port=port) as looping:
-        reply = looping("/model/parse", {"text": "xin chào"})
-        assert (reply.status, "back to tachy" in reply.json["error"]) == (502, True)
+@pytest.mark.parametrize("mode", ["wit", "LUIS", "dialogflow"])
+def test_emulation_gives_what_rasas_own_does(rasa, proxy, mode):
+    path = f"/model/parse?token={TOKEN}&emulation_mode={mode}"
+    theirs = call(rasa + path, {"text": "xem thời tiết ở Đà Nẵng"}).json
+    ours = proxy(path, {"text": "xem thời tiết ở Đà Nẵng"}).json
+    assert ours.pop("tachy")
+    assert ours | {"responseId": None} == theirs | {"responseId": None}
+
+
+def test_an_emulated_reply_has_the_correction_and_the_original_offsets(proxy):
+    reply = proxy(f"/model/parse?token={TOKEN}&emulation_mode=wit", {"text": "xem thoi tiet o Ddaf Nawngx"}).json
+    (city,) = reply["entities"]["city:city"]
+    assert (city["value"], city["body"]) == ("Đà Nẵng", "Ddaf Nawngx")
+    assert proxy(f"/model/parse?token={TOKEN}&emulation_mode=x", {"text": "a"}).status == 400

@@ -15,7 +15,8 @@ DEMO = "tim ve tau ddi Hue roi xem thoi tiet o do"
 
 @pytest.fixture(scope="module")
 def proxy(upstream, tmp_path_factory):
-    (config := tmp_path_factory.mktemp("serve") / "tachy.toml").write_text("[upstream]\ntimeout = 1.5\n")
+    config = tmp_path_factory.mktemp("serve") / "tachy.toml"
+    config.write_text("[upstream]\ntimeout = 1.5\n")
     with Proxy("--upstream", upstream.url, "--config", config, TACHY_UPSTREAM_TOKEN="ours") as running:
         yield running
         assert not any(secret in running.log for secret in ("ours", "theirs", "Huế", "đèn"))
@@ -132,7 +133,8 @@ def test_other_requests_pass_through_as_they_are(proxy, upstream, bot):
 
 def test_websockets_pass_through(proxy, upstream, bot):
     async def echo(request):
-        await (socket := web.WebSocketResponse(protocols=["chat"])).prepare(request)
+        socket = web.WebSocketResponse(protocols=["chat"])
+        await socket.prepare(request)
         await socket.send_str(request.query_string + await socket.receive_str())
         await socket.send_bytes(await socket.receive_bytes())
         await socket.close(code=4001)
@@ -156,3 +158,16 @@ def test_metrics_count_without_naming(proxy, bot):
     proxy.say("private-name", DEMO)
     assert proxy.metric("split_messages_total") == before + 1
     assert "private" not in call(f"{proxy.url}/metrics").text
+
+
+def test_until_stops_before_the_nlu(proxy, bot):
+    corrected = proxy("/v1/parse", {"text": DEMO, "until": "correct"}).json
+    (split,) = proxy("/v1/parse", {"texts": [DEMO], "until": "rewrite"}).json
+    assert (corrected["corrected"][:6], corrected["queries"]) == ("tìm vé", [])
+    assert [query["intent"] for query in split["queries"]] == [None, None]
+    assert (proxy("/v1/parse", {"text": DEMO, "until": "soon"}).status, bot.requests) == (400, [])
+
+
+def test_the_context_is_bounded(proxy, bot):
+    statuses = [proxy("/v1/parse", {"text": "a", "context": ["b"] * turns}).status for turns in (1000, 1001)]
+    assert statuses == [200, 400]

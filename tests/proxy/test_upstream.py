@@ -125,3 +125,10 @@ def test_any_reply_is_understood_or_refused(preset, reply):
         return
     assert intent is None or 0 <= intent.confidence <= 1
     assert all(0 <= slot.start <= slot.end <= len(TEXT) for slot in slots)
+
+
+def test_wit_keeps_an_interval(upstream):
+    interval = {"from": {"grain": "hour", "value": "2027-01-05T08:00"}, "to": {"value": "2027-01-05T10:00"}}
+    entity = {"name": "wit$datetime", "type": "interval", "start": 12, "end": 15, "body": "Huế", **interval}
+    result, _ = ask(upstream, {"intents": [], "entities": {"wit$datetime:datetime": [entity]}}, preset="wit")
+    assert result.queries[0].entities[0].value == interval

@@ -13,6 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from tachy_proxy.asking import RemoteNlu
 from tachy_proxy.bots.tracker import has_expired, status_of
 from tachy_proxy.http import encode
+from tachy_proxy.settings import ServeSettings
 from tachy_proxy.turns.bot import Bot, Said, Status, Turn
 from tachy_proxy.turns.held import Offers
 from tachy_upstream import UpstreamError, UpstreamSettings
@@ -86,10 +87,10 @@ class _ChannelNlu(RemoteNlu):
 
 
 class ChannelBot(Bot):
-    def __init__(self, wire: Wire, offers: Offers, held_text: str, *, edits_replies: bool) -> None:
+    def __init__(self, wire: Wire, offers: Offers, settings: ServeSettings, *, edits_replies: bool) -> None:
         self._wire = wire
         self._offers = offers
-        self._held_text = held_text
+        self._settings = settings
         self.nlu = _ChannelNlu(wire)
         self.shows_its_replies = not edits_replies
 
@@ -104,9 +105,10 @@ class ChannelBot(Bot):
 
     async def send(self, turn: Turn) -> AsyncIterator[Said]:
         """The channel says `if_cut_off` should it lose us after this turn, so that no request vanishes."""
-        if_cut_off = await self._offers.notices(self, turn.later, self._held_text)
+        if_cut_off = await self._offers.notices(self, turn.later, self._settings.held_text)
+        metadata = {} if self._settings.shadow else turn.metadata(None)
         answer = await self._wire.ask(
-            "turn", text=turn.text, metadata=turn.metadata(None), show=self.shows_its_replies, if_cut_off=if_cut_off
+            "turn", text=turn.text, metadata=metadata, show=self.shows_its_replies, if_cut_off=if_cut_off
         )
         for said in answer.said:
             yield said
