@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import pluggy
 
+from tachy.config import Config
 from tachy.message import Message, Query
 from tachy.nlu import Nlu
 from tachy.results import Reply, Result
@@ -35,7 +36,7 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 
 @hookspec
-def setup(settings: Any) -> None:
+def setup(settings: Any, config: Config) -> None:
     """Load models and files, once for each pipeline. An exception stops start-up."""
 
 

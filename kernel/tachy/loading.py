@@ -24,6 +24,7 @@ def load_enabled(config: Config, objects: Iterable[object] = ()) -> list[Plugin]
         plugins = [load(name, candidates[name]) for name in config.plugins]
     for plugin in plugins:
         plugin.settings = config.settings_for(plugin.name, plugin.schema)
+        plugin.config = config
     return plugins
 
 

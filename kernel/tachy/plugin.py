@@ -10,6 +10,7 @@ from typing import Any
 import pluggy
 
 from tachy import hookspecs
+from tachy.config import Config
 from tachy.errors import PluginLoadError, TachyError, describe
 from tachy.hookspecs import API_VERSION, MESSAGE_HOOKS, PROJECT, STATIC_HOOKS
 
@@ -52,6 +53,7 @@ class Plugin:
         if self.schema is not None and not dataclasses.is_dataclass(self.schema):
             raise TachyError("its `Settings` is not a dataclass; mark it with @dataclass")
         self.settings: Any = None
+        self.config: Config | None = None
 
     # The next three are read after `setup`, which may set them from the settings.
 
@@ -79,11 +81,10 @@ class Plugin:
         return inspect.iscoroutinefunction(self.hooks[hook].function)
 
     def call(self, hook: str) -> Any:
-        """Call a hook that is not about a message, and so takes at most the settings."""
+        """Call a hook that is not about a message, and so takes at most the settings and the configuration."""
         implementation = self.hooks[hook]
-        if implementation.argnames:
-            return implementation.function(self.settings)
-        return implementation.function()
+        given = {"settings": self.settings, "config": self.config}
+        return implementation.function(*[given[name] for name in implementation.argnames])
 
 
 def _check_version(version: object) -> None:

@@ -157,3 +157,19 @@ def test_wrap_answers_each_query_whether_sync_or_async(only):
     assert api.wrap(str.upper)("bat den roi tat quat") == ["BẬT ĐÈN", "TẮT QUẠT"]
     assert asyncio.run(api.wrap(later, only(Commas()))("a, b")) == ["A", "B"]
     assert [api.wrap(len, only(Commas()))(text) for text in ("", "a," * 1500)] == [[], [3000]]
+
+
+def test_setup_can_read_the_whole_configuration():
+    class Nosy:
+        @hookimpl
+        def setup(self, config):
+            self.config = config
+
+        @hookimpl
+        def protect(self, message):
+            return None
+
+    plugin = Nosy()
+    config = Config(["Nosy"], {"nlu": {"explain": 1}})
+    Pipeline(config, plugins=[plugin])
+    assert plugin.config is config
