@@ -1,0 +1,142 @@
+version: "3.1"
+# These examples are model-written.
+nlu:
+  - intent: greet
+    examples: |
+      - xin chào bạn
+      - chào ngân hàng nhé
+      - ngân hàng ơi
+      - alo alo
+      - hello
+      - hi bạn
+      - chào buổi sáng
+      - có ai ở đó không
+      - chào anh chị
+      - em chào ngân hàng
+  - intent: thank
+    examples: |
+      - cám ơn
+      - cảm ơn ngân hàng nha
+      - cảm ơn rất nhiều
+      - thank you
+      - thanks nhé
+      - ok cám ơn em
+      - dạ em cảm ơn
+      - mình cảm ơn bạn nhiều
+      - tốt quá, cảm ơn
+      - tôi cảm ơn nhé
+  - intent: transfer
+    examples: |
+      - chuyển [2 triệu](amount) cho [Lan](recipient)
+      - tôi muốn chuyển khoản
+      - chuyển cho [Hùng](recipient) [500 nghìn](amount)
+      - gửi [1 triệu](amount) cho [Mai](recipient) bên [Vietcombank](bank)
+      - chuyển khoản [10 triệu](amount) tới [Bình](recipient) ngân hàng [BIDV](bank)
+      - chuyển tiền cho [bố](recipient)
+      - bắn cho [Khoa](recipient) [300 nghìn](amount) qua [Techcombank](bank)
+      - tôi cần chuyển [25 triệu](amount)
+      - chuyển giúp tôi [7 triệu](amount) cho [Ngân](recipient) ở [ACB](bank)
+      - gửi cho [Việt](recipient) [150 nghìn](amount)
+      - chuyển sang [VietinBank](bank) cho [Tâm](recipient) [3 triệu rưỡi](amount)
+      - mình muốn chuyển [900 nghìn](amount) cho [Oanh](recipient)
+      - chuyển tiền giúp mình
+      - trả [Đức](recipient) [4 triệu](amount) qua [TPBank](bank)
+  - intent: open_savings
+    examples: |
+      - tôi muốn gửi tiết kiệm
+      - mở sổ tiết kiệm [100 triệu](amount)
+      - gửi tiết kiệm [50 triệu](amount) kỳ hạn [6 tháng](term)
+      - mở sổ kỳ hạn [12 tháng](term)
+      - tôi gửi [200 triệu](amount) trong [3 tháng](term)
+      - mở cho mình sổ [20 triệu](amount) [1 năm](term)
+      - cho tôi mở tài khoản tiết kiệm [2 tỷ](amount)
+      - gửi [70 triệu](amount) vào sổ tiết kiệm
+      - đăng ký tiết kiệm online [10 triệu](amount) kỳ hạn [1 tháng](term)
+      - làm sổ tiết kiệm cho tôi
+      - mình muốn tiết kiệm [35 triệu](amount) trong [9 tháng](term)
+      - mở sổ [400 triệu](amount) giúp chị
+  - intent: ask_interest
+    examples: |
+      - lãi suất [6 tháng](term) bao nhiêu
+      - kỳ hạn [12 tháng](term) lãi thế nào
+      - lãi suất tiết kiệm hiện nay
+      - gửi [3 tháng](term) được lãi bao nhiêu
+      - cho hỏi lãi kỳ hạn [1 năm](term)
+      - lãi bao nhiêu phần trăm
+      - lãi suất gửi [24 tháng](term) là mấy
+      - tiền gửi [1 tháng](term) lãi ra sao
+      - xem lãi suất kỳ hạn [18 tháng](term)
+      - lãi [3 năm](term) có cao không
+  - intent: ask_rate
+    examples: |
+      - tỷ giá [đô la](currency) bao nhiêu
+      - giá [euro](currency) hôm nay
+      - cho xem tỷ giá [yên Nhật](currency)
+      - tỷ giá ngoại tệ thế nào
+      - một [bảng Anh](currency) đổi được bao nhiêu
+      - [USD](currency) hôm nay mua vào bao nhiêu
+      - tỷ giá [nhân dân tệ](currency) hiện tại
+      - giá bán [đô Mỹ](currency) là bao nhiêu
+      - [franc Thụy Sĩ](currency) giá thế nào
+      - xem tỷ giá hôm nay
+      - tỷ giá [rúp](currency) ra sao
+  - intent: lock_card
+    examples: |
+      - khóa thẻ [visa](card) giúp tôi
+      - tôi muốn khóa thẻ
+      - tạm khóa thẻ [tín dụng](card)
+      - tôi làm mất thẻ [ATM](card)
+      - khóa ngay thẻ [ghi nợ](card) của mình
+      - thẻ [mastercard](card) bị lộ, khóa lại giúp
+      - chặn thẻ [nội địa](card) cho tôi
+      - bị rơi thẻ rồi, khóa giùm
+      - ngừng thẻ [napas](card) lại
+      - cho em khóa thẻ [quốc tế](card)
+  - intent: ask_fee
+    examples: |
+      - phí thường niên thẻ [tín dụng](card) bao nhiêu
+      - thẻ [visa](card) có mất phí không
+      - phí duy trì thẻ [ATM](card)
+      - dùng thẻ [ghi nợ](card) tốn phí gì
+      - phí thẻ là bao nhiêu
+      - biểu phí thẻ [mastercard](card) thế nào
+      - mỗi năm thẻ [nội địa](card) thu bao nhiêu
+      - phí làm thẻ [bạch kim](card)
+      - thẻ này tính phí ra sao
+      - cho hỏi phí của thẻ [quốc tế](card)
+  - intent: ask_balance
+    examples: |
+      - số dư của tôi là bao nhiêu
+      - kiểm tra số dư
+      - tài khoản còn bao nhiêu
+      - xem tiền trong tài khoản
+      - tôi còn bao nhiêu tiền
+      - tra cứu số dư giúp mình
+      - cho biết số dư khả dụng
+      - trong thẻ còn tiền không
+      - báo số dư tài khoản thanh toán
+      - số dư hôm nay
+  - intent: ask_hours
+    examples: |
+      - ngân hàng mở cửa mấy giờ
+      - giờ làm việc của chi nhánh
+      - cuối tuần có làm việc không
+      - mấy giờ thì đóng cửa
+      - thứ bảy có giao dịch không
+      - nghỉ trưa từ mấy giờ
+      - phòng giao dịch làm đến lúc nào
+      - ngày lễ có mở không
+      - cho hỏi giờ giao dịch
+      - sáng mấy giờ bắt đầu làm
+  - intent: reset_password
+    examples: |
+      - tôi quên mật khẩu ứng dụng
+      - lấy lại mật khẩu thế nào
+      - đổi mật khẩu giúp tôi
+      - không đăng nhập được
+      - cấp lại mật khẩu internet banking
+      - tài khoản bị khóa do nhập sai mật khẩu
+      - đặt lại mật khẩu
+      - mình không nhớ mật khẩu
+      - app báo sai mật khẩu
+      - khôi phục đăng nhập giúp em

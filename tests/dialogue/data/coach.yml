@@ -1,0 +1,121 @@
+version: "3.1"
+# These examples are model-written.
+nlu:
+  - intent: greet
+    examples: |
+      - xin chào bạn
+      - chào nhà xe nhé
+      - nhà xe ơi
+      - alo alo
+      - hello
+      - hi bạn
+      - chào buổi sáng
+      - có ai ở đó không
+      - chào anh chị
+      - em chào nhà xe
+  - intent: thank
+    examples: |
+      - cám ơn
+      - cảm ơn nhà xe nha
+      - cảm ơn rất nhiều
+      - thank you
+      - thanks nhé
+      - ok cám ơn em
+      - dạ em cảm ơn
+      - mình cảm ơn bạn nhiều
+      - tốt quá, cảm ơn
+      - tôi cảm ơn nhé
+  - intent: book_ticket
+    examples: |
+      - tôi muốn đặt vé đi [Huế]{"entity": "city", "role": "to"}
+      - đặt [2](seats) vé từ [Hà Nội]{"entity": "city", "role": "from"} đến [Vinh]{"entity": "city", "role": "to"}
+      - cho mình [1](seats) vé đi [Đà Lạt]{"entity": "city", "role": "to"} [ngày mai](date)
+      - mua vé từ [Sài Gòn]{"entity": "city", "role": "from"} đi [Nha Trang]{"entity": "city", "role": "to"} lúc [9 giờ tối](time)
+      - đặt giúp em [3](seats) vé về [Cần Thơ]{"entity": "city", "role": "to"} [thứ bảy](date)
+      - tôi cần vé từ [Đà Nẵng]{"entity": "city", "role": "from"} ra [Hà Nội]{"entity": "city", "role": "to"} [ngày 10](date)
+      - book vé [chủ nhật](date) lúc [6 giờ sáng](time) đi [Sa Pa]{"entity": "city", "role": "to"}
+      - lấy cho anh [4](seats) vé từ [Hải Phòng]{"entity": "city", "role": "from"} vào [Thanh Hóa]{"entity": "city", "role": "to"}
+      - mình muốn mua vé xe
+      - đặt cho tôi [2](seats) vé
+      - giữ chỗ cho [5](seats) người đi [Vũng Tàu]{"entity": "city", "role": "to"} [hôm nay](date)
+      - đặt vé từ [Bạc Liêu]{"entity": "city", "role": "from"} lên [Sài Gòn]{"entity": "city", "role": "to"} [thứ hai](date) lúc [2 giờ chiều](time)
+      - cho chị đặt vé [ngày kia](date) từ [Huế]{"entity": "city", "role": "from"} về [Quảng Bình]{"entity": "city", "role": "to"}
+      - em đi từ [Nam Định]{"entity": "city", "role": "from"}, đặt giúp em [1](seats) vé
+      - đặt vé chuyến [11 giờ đêm](time) [ngày 25](date) đi [Gia Lai]{"entity": "city", "role": "to"}
+      - mua [6](seats) vé từ [Bảo Lộc]{"entity": "city", "role": "from"} xuống [Long Khánh]{"entity": "city", "role": "to"} [thứ sáu](date)
+  - intent: ask_fare
+    examples: |
+      - vé đi [Đà Lạt]{"entity": "city", "role": "to"} bao nhiêu tiền
+      - giá vé từ [Hà Nội]{"entity": "city", "role": "from"} đến [Hải Phòng]{"entity": "city", "role": "to"}
+      - từ [Sài Gòn]{"entity": "city", "role": "from"} đi [Cần Thơ]{"entity": "city", "role": "to"} hết bao nhiêu
+      - cho hỏi giá vé về [Vinh]{"entity": "city", "role": "to"}
+      - vé từ [Huế]{"entity": "city", "role": "from"} vào [Quảng Nam]{"entity": "city", "role": "to"} giá thế nào
+      - giá vé là bao nhiêu vậy
+      - đi [Sa Pa]{"entity": "city", "role": "to"} mất bao nhiêu tiền
+      - một vé ra [Hà Nội]{"entity": "city", "role": "to"} giá sao
+      - tiền xe từ [Nha Trang]{"entity": "city", "role": "from"} lên [Đắk Lắk]{"entity": "city", "role": "to"} bao nhiêu
+      - vé có đắt không
+      - báo giá tuyến từ [Đà Nẵng]{"entity": "city", "role": "from"} đi [Quy Nhơn]{"entity": "city", "role": "to"}
+      - từ [Yên Bái]{"entity": "city", "role": "from"} về [Phú Thọ]{"entity": "city", "role": "to"} vé nhiêu tiền
+  - intent: ask_schedule
+    examples: |
+      - [ngày mai](date) có chuyến nào đi [Huế]{"entity": "city", "role": "to"} không
+      - lịch xe từ [Hà Nội]{"entity": "city", "role": "from"} đi [Lào Cai]{"entity": "city", "role": "to"}
+      - xe đi [Đà Lạt]{"entity": "city", "role": "to"} chạy lúc mấy giờ
+      - từ [Sài Gòn]{"entity": "city", "role": "from"} về [Cà Mau]{"entity": "city", "role": "to"} có những chuyến nào
+      - cho xem lịch chạy [thứ bảy](date)
+      - [hôm nay](date) còn xe ra [Vinh]{"entity": "city", "role": "to"} không
+      - mấy giờ có xe từ [Đà Nẵng]{"entity": "city", "role": "from"} vào [Nha Trang]{"entity": "city", "role": "to"}
+      - một ngày có mấy chuyến
+      - [chủ nhật](date) có xe từ [Hạ Long]{"entity": "city", "role": "from"} đến [Hà Nội]{"entity": "city", "role": "to"} không
+      - giờ xuất bến đi [An Giang]{"entity": "city", "role": "to"} [ngày 12](date)
+      - có các chuyến nào thế
+      - xem giúp lịch xe về [Tây Ninh]{"entity": "city", "role": "to"} [thứ ba](date)
+  - intent: cancel_ticket
+    examples: |
+      - hủy vé [VX1234](code)
+      - tôi muốn hủy vé mã [VX8821](code)
+      - cho mình trả vé [VX0457](code)
+      - hủy giúp em vé đã đặt
+      - tôi không đi nữa, hủy vé giúp tôi
+      - mã vé [VX3390](code), hủy giúp mình
+      - xin hủy chỗ [VX6102](code) nhé
+      - làm sao để hủy vé
+      - bỏ vé [VX7015](code) giúp chị
+      - hoàn vé [VX4478](code) cho tôi
+  - intent: ask_luggage
+    examples: |
+      - được mang bao nhiêu kg hành lý
+      - quy định hành lý thế nào
+      - mang vali lớn có sao không
+      - có chở xe đạp theo được không
+      - hành lý quá cân tính phí ra sao
+      - mang thú cưng lên xe được không
+      - tôi có hai thùng đồ có gửi được không
+      - mỗi khách được mấy kiện hàng
+      - đồ cồng kềnh có nhận không
+      - có được đem xe máy không
+  - intent: ask_hotline
+    examples: |
+      - số điện thoại nhà xe là gì
+      - cho xin hotline
+      - tổng đài của nhà xe
+      - tôi muốn gọi điện cho nhà xe
+      - liên hệ bằng cách nào
+      - số hỗ trợ khách hàng là số mấy
+      - có số nào gọi trực tiếp không
+      - đường dây nóng là bao nhiêu
+      - xin số liên lạc
+      - gọi tổng đài số nào
+  - intent: ask_amenities
+    examples: |
+      - trên xe có wifi không
+      - xe có máy lạnh không
+      - có chỗ sạc điện thoại không
+      - xe có toilet không
+      - có phát nước và khăn không
+      - xe có những tiện nghi gì
+      - giường có chăn không
+      - ghế ngồi có rộng không
+      - xe có màn hình giải trí không
+      - có rèm che riêng không

@@ -1,0 +1,135 @@
+version: "3.1"
+# These examples are model-written.
+nlu:
+  - intent: greet
+    examples: |
+      - xin chào bạn
+      - chào quán nhé
+      - quán ơi
+      - alo alo
+      - hello
+      - hi bạn
+      - chào buổi sáng
+      - có ai ở đó không
+      - chào anh chị
+      - em chào quán
+  - intent: thank
+    examples: |
+      - cám ơn
+      - cảm ơn quán nha
+      - cảm ơn rất nhiều
+      - thank you
+      - thanks nhé
+      - ok cám ơn em
+      - dạ em cảm ơn
+      - mình cảm ơn bạn nhiều
+      - tốt quá, cảm ơn
+      - tôi cảm ơn nhé
+  - intent: book_table
+    examples: |
+      - tôi muốn đặt bàn
+      - đặt bàn cho [4](people) người
+      - cho mình đặt bàn lúc [7 giờ tối](time) [ngày mai](date)
+      - giữ bàn [6](people) người ở chi nhánh [Cầu Giấy](branch)
+      - [thứ bảy](date) còn bàn trống không
+      - đặt chỗ [chủ nhật](date) lúc [12 giờ trưa](time) cho [10](people) người
+      - book bàn ở [Thủ Đức](branch) [hôm nay](date)
+      - mình cần một bàn [2](people) người lúc [6 giờ chiều](time)
+      - cho anh đặt bàn [ngày 15](date) tại cơ sở [Hai Bà Trưng](branch)
+      - em muốn giữ chỗ cho [8](people) khách [thứ sáu](date)
+      - đặt bàn ở [Tân Phú](branch) lúc [8 giờ tối](time)
+      - còn bàn cho [3](people) người lúc [11 giờ trưa](time) không
+      - đặt tiệc [25](people) người [ngày 9](date)
+      - chị đặt bàn [thứ hai](date) chi nhánh [Hoàn Kiếm](branch)
+  - intent: order_food
+    examples: |
+      - giao cho tôi [2](quantity) phần [cơm gà](dish)
+      - cho mình [1](quantity) tô [phở bò](dish)
+      - ship [3](quantity) suất [bún chả](dish)
+      - tôi muốn gọi món [lẩu thái](dish)
+      - đặt [4](quantity) phần [gỏi cuốn](dish) mang về
+      - lấy cho em [2](quantity) phần
+      - mình muốn đặt món giao tận nhà
+      - cho anh [5](quantity) đĩa [cơm chiên hải sản](dish)
+      - gọi thêm [1](quantity) phần [rau muống xào](dish)
+      - ship cho chị [bánh cuốn](dish)
+      - mua [6](quantity) ổ [bánh mì thịt](dish)
+      - cho gọi [2](quantity) bát [bún riêu](dish)
+      - tôi lấy [gà nướng](dish) nhé
+      - giao [1](quantity) suất [bò kho](dish) giúp mình
+  - intent: inform
+    examples: |
+      - [4](people) người
+      - [9](people) người nhé
+      - lúc [7 giờ tối](time)
+      - [5 giờ chiều](time)
+      - [ngày mai](date)
+      - [thứ tư](date) nhé
+      - chi nhánh [Gò Vấp](branch)
+      - ở [Đống Đa](branch)
+      - [2](quantity) phần
+      - [3](quantity) suất ạ
+      - món [cơm tấm](dish)
+      - [phở gà](dish)
+  - intent: ask_price
+    examples: |
+      - [phở bò](dish) giá bao nhiêu
+      - [lẩu thái](dish) bao nhiêu tiền
+      - một phần [cơm gà](dish) bao nhiêu
+      - giá [bún chả](dish) thế nào
+      - món [cá chiên](dish) giá sao
+      - cho hỏi giá [bánh xèo](dish)
+      - bao nhiêu tiền vậy
+      - [bò né](dish) có đắt không
+      - [ốc hương xào bơ](dish) nhiêu một đĩa
+      - món này giá bao nhiêu
+      - [miến lươn](dish) bán bao nhiêu một bát
+      - báo giá [vịt quay](dish) giúp mình
+  - intent: ask_address
+    examples: |
+      - chi nhánh [Cầu Giấy](branch) ở đâu
+      - địa chỉ quán là gì
+      - cho xin địa chỉ cơ sở [Thủ Đức](branch)
+      - quán ở [Tân Bình](branch) nằm đường nào
+      - quán nằm ở chỗ nào
+      - chỉ đường tới chi nhánh [Hà Đông](branch)
+      - cơ sở [Hoàng Mai](branch) ở số mấy
+      - gửi mình vị trí chi nhánh [Bình Tân](branch)
+      - địa chỉ ở [Ba Đình](branch) là gì
+      - nhà hàng ở đâu vậy
+  - intent: ask_hours
+    examples: |
+      - quán mở cửa lúc nào
+      - mấy giờ thì đóng cửa
+      - giờ hoạt động của quán
+      - quán có bán khuya không
+      - buổi sáng mấy giờ mở
+      - tết quán có mở không
+      - quán phục vụ đến mấy giờ
+      - trưa quán có nghỉ không
+      - cho hỏi giờ mở cửa
+      - cuối tuần bán tới mấy giờ
+  - intent: ask_parking
+    examples: |
+      - quán có chỗ đỗ xe không
+      - gửi xe ở đâu
+      - có bãi đậu ô tô không
+      - xe máy để ở đâu
+      - phí gửi xe bao nhiêu
+      - có người trông xe không
+      - đi ô tô có chỗ đậu không
+      - bãi xe có rộng không
+      - đỗ xe trước quán được không
+      - có hầm để xe không
+  - intent: ask_menu
+    examples: |
+      - cho mình xem menu
+      - quán có món gì
+      - gửi thực đơn giúp em
+      - có món chay không
+      - món nào ngon nhất
+      - quán bán những món nào
+      - có món mới không
+      - thực đơn gồm những gì
+      - gợi ý vài món đi
+      - có đồ cho trẻ con không

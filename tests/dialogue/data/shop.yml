@@ -1,0 +1,145 @@
+version: "3.1"
+# These examples are model-written.
+nlu:
+  - intent: greet
+    examples: |
+      - xin chào bạn
+      - chào shop nhé
+      - shop ơi
+      - alo alo
+      - hello
+      - hi bạn
+      - chào buổi sáng
+      - có ai ở đó không
+      - chào anh chị
+      - em chào shop
+  - intent: thank
+    examples: |
+      - cám ơn
+      - cảm ơn shop nha
+      - cảm ơn rất nhiều
+      - thank you
+      - thanks nhé
+      - ok cám ơn em
+      - dạ em cảm ơn
+      - mình cảm ơn bạn nhiều
+      - tốt quá, cảm ơn
+      - tôi cảm ơn nhé
+  - intent: check_stock
+    examples: |
+      - [áo thun](product) có màu [đen](color) không
+      - [quần jean](product) còn size [29](size) không
+      - shop còn [áo khoác](product) không
+      - [váy hoa](product) còn hàng không ạ
+      - còn [áo sơ mi](product) màu [trắng](color) size [M](size) không
+      - có [giày thể thao](product) cỡ [40](size) không shop
+      - mẫu [áo len](product) này có màu [xanh dương](color) không em
+      - cho hỏi [chân váy](product) còn size [S](size) không
+      - bên mình có [túi xách](product) màu [đỏ](color) không
+      - [áo hoodie](product) hết size [XL](size) chưa
+      - có màu [vàng](color) không shop
+      - còn size [L](size) không bạn
+      - [quần kaki](product) màu [nâu](color) còn không
+      - có sẵn [đầm suông](product) màu [hồng](color) không
+      - [dép lê](product) có size [39](size) không vậy
+      - [áo ba lỗ](product) còn màu [xám](color) không
+  - intent: ask_price
+    examples: |
+      - [áo thun](product) giá bao nhiêu
+      - [quần jean](product) bao nhiêu tiền vậy
+      - giá [áo khoác](product) thế nào
+      - cho hỏi giá [giày thể thao](product)
+      - [váy hoa](product) bán bao nhiêu
+      - báo giá [áo sơ mi](product) giúp mình
+      - [ba lô](product) giá sao shop
+      - cái này bao nhiêu tiền
+      - giá bao nhiêu ạ
+      - một cái [áo chống nắng](product) giá nhiêu
+      - [quần tây](product) có đắt không
+      - xin giá [mũ len](product) với
+      - [đầm body](product) nhiêu tiền thế
+      - giá của [áo polo](product) là bao nhiêu
+  - intent: ask_material
+    examples: |
+      - [áo thun](product) chất liệu gì
+      - [áo khoác](product) làm bằng vải gì vậy
+      - chất vải của [váy hoa](product) thế nào
+      - [túi xách](product) làm bằng gì
+      - [quần kaki](product) có phải cotton không
+      - vải gì thế shop
+      - cho hỏi chất liệu [áo len](product)
+      - [giày lười](product) là da thật hay da giả
+      - [đầm suông](product) may bằng vải nào
+      - chất liệu là gì ạ
+      - [quần short](product) vải có co giãn không
+      - [áo sơ mi](product) chất gì vậy
+  - intent: order
+    examples: |
+      - mình muốn mua [áo thun](product)
+      - đặt cho tôi [2](quantity) cái [áo sơ mi](product) màu [trắng](color)
+      - lấy cho em [1](quantity) cái [váy hoa](product) size [S](size)
+      - cho chị đặt [quần jean](product) size [28](size)
+      - chốt [3](quantity) cái [áo polo](product) màu [đen](color) size [L](size)
+      - tôi cần mua [giày thể thao](product) cỡ [41](size)
+      - mình lấy [áo khoác](product) màu [xanh](color)
+      - đặt [4](quantity) đôi [tất cổ cao](product)
+      - em đặt [chân váy](product) [đen](color) size [M](size)
+      - cho mình mua [1](quantity) chiếc [túi xách](product) màu [kem](color)
+      - lấy cho mình [2](quantity) cái nhé
+      - tôi muốn đặt hàng
+      - anh muốn đặt [áo hoodie](product) size [XXL](size)
+      - order [10](quantity) cái [áo đồng phục](product)
+      - chốt đơn [quần short](product) màu [be](color) cho chị
+      - mua [2](quantity) [áo len](product) [đỏ](color)
+  - intent: inform
+    examples: |
+      - màu [đen](color)
+      - màu [xanh rêu](color) nhé
+      - [trắng](color)
+      - size [M](size)
+      - cỡ [38](size) ạ
+      - [XL](size)
+      - [2](quantity) cái
+      - [3](quantity) chiếc nha
+      - mình ở [Hà Nội](city)
+      - [Đà Nẵng](city)
+      - màu [tím](color) size [S](size)
+      - [áo thun](product)
+  - intent: ask_shipping
+    examples: |
+      - phí ship về [Hà Nội](city) bao nhiêu
+      - giao hàng đến [Đà Nẵng](city) mất bao nhiêu tiền
+      - ship đi [Cà Mau](city) hết nhiêu
+      - tiền vận chuyển vào [Sài Gòn](city) thế nào
+      - phí giao hàng tính sao
+      - có miễn phí ship không
+      - gửi ra [Bắc Ninh](city) tốn bao nhiêu phí
+      - ship [Huế](city) giá sao
+      - mình ở [Long An](city) thì phí ship bao nhiêu
+      - cước giao về [Nghệ An](city) là bao nhiêu
+      - giao tới [Vũng Tàu](city) có tính phí không
+      - tiền ship bao nhiêu
+  - intent: ask_hours
+    examples: |
+      - shop mở cửa mấy giờ
+      - khi nào cửa hàng đóng cửa
+      - giờ làm việc của shop
+      - cuối tuần có mở cửa không
+      - shop bán đến mấy giờ tối
+      - buổi trưa shop có nghỉ không
+      - mấy giờ thì ghé được
+      - ngày lễ shop có làm không
+      - cho hỏi giờ mở cửa
+      - sáng shop mở từ lúc nào
+  - intent: ask_returns
+    examples: |
+      - shop có cho đổi trả không
+      - chính sách đổi hàng thế nào
+      - mặc không vừa thì đổi được không
+      - tôi muốn trả hàng thì làm sao
+      - hàng bị lỗi có được hoàn tiền không
+      - thời hạn đổi trả là bao lâu
+      - đổi size có mất phí không
+      - mua về không ưng có trả lại được không
+      - quy định trả hàng ra sao
+      - bao nhiêu ngày thì hết được đổi
