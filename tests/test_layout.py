@@ -14,6 +14,10 @@ FOUNDATION = ["tachy", "tachy_toolkit", "tachy_models"]
 RECIPES = "training"  # not installed; they may use every feature
 # Every other import between two packages, and why it is there.
 EDGES = {
+    ("tachy_dialogue", "tachy_nlu"): "it reads which slots each intent takes from a trained NLU's examples",
+    ("tachy_chat", "tachy_dialogue"): "it shows the state, and passes on what the bot asked",
+    ("tachy_chat", "tachy_proxy"): "before a bot, a message takes the same way as on the webhook",
+    ("tachy_chat", "tachy_upstream"): "the proxy is built from the upstream's settings",
     ("tachy_proxy", "tachy_upstream"): "the proxy asks the bot through the same client as the `upstream` plugin",
     ("tachy_eval", "tachy_spelling"): "it mistypes test messages with the error model that the corrector has",
 }

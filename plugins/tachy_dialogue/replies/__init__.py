@@ -1,0 +1,1 @@
+"""Make one reply of the bot's answers to several requests."""

@@ -1,0 +1,1 @@
+"""The step of `tachy fit` that learns a bot's slots, and what it does next."""

@@ -1,0 +1,34 @@
+import pytest
+from labelled_dialogues import DATA
+
+from tachy import Config, Pipeline
+from tachy_nlu.training.building import train_nlu
+from tachy_toolkit.files import Layout
+from tachy_toolkit.labelled.datasets import read_dataset
+
+
+@pytest.fixture(scope="session")
+def nlu_of(tmp_path_factory):
+    """The folder of an NLU that has learned one of the bots under data/."""
+    folders = {}
+
+    def folder(bot):
+        if bot not in folders:
+            folders[bot] = tmp_path_factory.mktemp(bot)
+            train_nlu(read_dataset(DATA / f"{bot}.yml", Layout()), Config(), folders[bot], score=False)
+        return folders[bot]
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tracking(nlu_of):
+    """A pipeline with such an NLU and an empty `[dialogue]` table."""
+    pipelines = {}
+
+    def pipeline(bot):
+        if bot not in pipelines:
+            pipelines[bot] = Pipeline(Config(settings={"nlu": {"model": str(nlu_of(bot))}, "dialogue": {}}))
+        return pipelines[bot]
+
+    return pipeline
