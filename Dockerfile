@@ -1,9 +1,9 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/tachy
 RUN /opt/tachy/bin/pip install --no-cache-dir /source
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --system --uid 10001 --create-home tachy
 COPY --from=build /opt/tachy /opt/tachy
 ENV PATH=/opt/tachy/bin:$PATH

@@ -24,7 +24,7 @@ from tachy_proxy.pages import Handler
 from tachy_proxy.parsing import model_parse, own_parse
 from tachy_proxy.passthrough import pass_request, pass_socket
 from tachy_proxy.state import State
-from tachy_proxy.transparent import observed_parse, observed_webhook
+from tachy_proxy.transparent import observed_parse, observed_webhook, pass_any_size
 from tachy_proxy.webhook import webhook
 from tachy_upstream import UpstreamError
 
@@ -68,7 +68,7 @@ def _routes(state: State, deployment: Deployment) -> list[BaseRoute]:
     for path, handler in posts.items():
         routes += [_route(state, path, handler, ["POST"]), _route(state, f"{path}/", handler, ["POST"])]
     routes += [_route(state, path, handler, ["GET"]) for path, handler in gets.items()]
-    routes.append(_route(state, _ANY_PATH, pass_request, _METHODS))
+    routes.append(_route(state, _ANY_PATH, pass_any_size if is_transparent else pass_request, _METHODS))
     routes.append(WebSocketRoute(CHANNEL, partial(channel, state)))
     routes.append(WebSocketRoute(_ANY_PATH, partial(pass_socket, state)))
     return routes

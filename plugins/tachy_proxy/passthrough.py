@@ -42,7 +42,6 @@ def _target(state: State, request: HTTPConnection) -> tuple[Client, URL]:
 
 async def relay(state: State, request: Request, body: bytes | AsyncIterable[bytes]) -> Response:
     client, url = _target(state, request)
-    settings = client.settings
     with named_failures():
         response = await client.session.request(
             request.method,
@@ -53,7 +52,7 @@ async def relay(state: State, request: Request, body: bytes | AsyncIterable[byte
             auto_decompress=False,
             skip_auto_headers=_ADDED_BY_AIOHTTP,
             # Rasa answers a turn, or /model/train, only when it has finished.
-            timeout=aiohttp.ClientTimeout(sock_connect=settings.timeout, sock_read=settings.turn_timeout),
+            timeout=aiohttp.ClientTimeout(sock_connect=client.connect_seconds, sock_read=client.settings.turn_timeout),
         )
 
     async def chunks() -> AsyncIterator[bytes]:

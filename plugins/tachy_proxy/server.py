@@ -1,6 +1,7 @@
 """Start the server, in one process or several."""
 
 import base64
+import gc
 import logging
 import os
 import pickle
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 _HANDOVER = "TACHY_DEPLOYMENT"  # uvicorn's workers are new interpreters, and get their settings from here
 _KEEP_ALIVE_SECONDS = 75  # longer than a load balancer's usual minute
-_GRACE_SECONDS = 60  # at a stop, for requests that pass through; turns are waited for however long they take
+_GRACE_SECONDS = 330  # at a stop, for requests that pass through; Rasa gives an action five minutes
 _MOST_FILES = 65_536
 log = logging.getLogger("tachy")
 
@@ -97,4 +98,6 @@ def worker_app() -> "ASGIApp":
 def _app(deployment: Deployment) -> "ASGIApp":
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     log.setLevel(logging.INFO)
-    return build_app(deployment)
+    app = build_app(deployment)
+    gc.freeze()  # or the collector would walk the models again and again, while a message waits
+    return app

@@ -18,6 +18,15 @@ class _Post(NamedTuple):
     rest: AsyncIterator[bytes] | None
     fields: dict[str, Any]  # empty if the body is no JSON object, or too large to read
 
+    @property
+    def content(self) -> bytes | AsyncIterator[bytes]:
+        return _joined(self.body, self.rest) if self.rest else self.body
+
+
+async def pass_any_size(state: State, request: Request) -> Response:
+    post = await _read(state, request)
+    return await relay(state, request, post.content)
+
 
 async def observed_webhook(state: State, request: Request) -> Response:
     return await _relay_and_observe(state, request, await _read(state, request), "message", "sender")
@@ -44,10 +53,9 @@ async def _relay_and_observe(
 ) -> Response:
     """The bot gets the caller's bytes and the caller the bot's, whatever they are."""
     assert state.shadow
-    body = post.body
     if state.preprocessor.has_required_plugins:
-        body = await _with_hidden(state, body, post.fields, text_field)
-    response = await relay(state, request, _joined(body, post.rest) if post.rest else body)
+        post = post._replace(body=await _with_hidden(state, post.body, post.fields, text_field))
+    response = await relay(state, request, post.content)
     text = post.fields.get(text_field)
     if isinstance(text, str) and response.status_code < 300:
         state.metrics.untouched.labels("shadow").inc()

@@ -1,6 +1,7 @@
 """The webhook route. It speaks Rasa's REST channel to the caller, whatever bot is behind it."""
 
 import asyncio
+import hmac
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -111,10 +112,13 @@ async def _is_accepted(state: State, caller: Caller) -> bool:
     assert state.upstream
     gate = state.upstream.webhook_gate
     verdict = gate.verdict(caller)
+    if verdict is not None:
+        return verdict
     if state.is_rasa:
-        return await gate.refusal(caller) is None if verdict is None else verdict
-    # Another bot has no harmless request to knock with.
-    return bool(verdict) or caller.token == state.upstream.own_caller.token
+        return await gate.refusal(caller) is None
+    # Another bot has no harmless request to knock with, so only our own credentials are taken on trust.
+    ours = state.upstream.own_caller.token or ""
+    return hmac.compare_digest(ours.encode(), (caller.token or "").encode())
 
 
 def _headers_of(bot: Bot) -> Pairs:

@@ -19,6 +19,8 @@ from tachy_upstream.settings import UpstreamError, UpstreamSettings
 
 # An idle connection is dropped before any server would drop it, since a turn cannot be sent again.
 _IDLE_SECONDS = 2
+# For a turn. When a crowd fills the bot's backlog, TCP tries again at ever longer intervals.
+_CONNECT_SECONDS = 70
 
 
 class Answer(NamedTuple):
@@ -38,7 +40,8 @@ class Client:
         self.chat = settings.chat_mapping()
         self.credentials = Credentials(settings)
         self.base = URL(settings.url.rstrip("/"))
-        self.turn_timeout = aiohttp.ClientTimeout(total=settings.turn_timeout, sock_connect=settings.timeout)
+        self.connect_seconds = max(settings.timeout, _CONNECT_SECONDS)
+        self.turn_timeout = aiohttp.ClientTimeout(total=settings.turn_timeout, sock_connect=self.connect_seconds)
         self.session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),  # one caller's cookies must not reach another

@@ -5,6 +5,7 @@ With `--latency`, only the first is measured.
 
 import asyncio
 import multiprocessing
+import os
 import re
 import statistics
 import sys
@@ -48,7 +49,7 @@ def run_stub(port):
     app = web.Application()
     app.router.add_route("*", "/{path:.*}", answer)
     loop = uvloop.new_event_loop()
-    web.run_app(app, host="127.0.0.1", port=port, backlog=2048, print=None, access_log=None, loop=loop)
+    web.run_app(app, host="127.0.0.1", port=port, print=None, access_log=None, loop=loop)
 
 
 def start_stub(port):
@@ -89,7 +90,7 @@ async def added_milliseconds(direct, behind, texts):
     """At p50 and p99. Each text goes both ways in turn, so that both meet the same noise."""
     times = {direct: [], behind: []}
     async with aiohttp.ClientSession() as session:
-        for text in texts[: WARM_UP + TIMED]:
+        for text in texts:
             for url, taken in times.items():
                 started = time.perf_counter()
                 assert await send(session, url, text) == "ok"
@@ -98,12 +99,22 @@ async def added_milliseconds(direct, behind, texts):
     return with_tachy[49] - alone[49], with_tachy[98] - alone[98]
 
 
+def cpu_milliseconds(process):
+    """Unlike the clock, this means much the same on a busy machine."""
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    user_ticks, system_ticks = fields[11:13]
+    return 1000 * (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def latency_rows(direct, proxy, kinds):
     for route in (PARSE, WEBHOOK):
         for kind, texts in kinds.items():
             # Each route gets texts of its own, so that none flatters a cache.
             share = texts[::2] if route == PARSE else texts[1::2]
-            yield route, kind, *uvloop.run(added_milliseconds(direct + route, proxy.url + route, share))
+            share = share[: WARM_UP + TIMED]
+            before = cpu_milliseconds(proxy.process)
+            added = uvloop.run(added_milliseconds(direct + route, proxy.url + route, share))
+            yield route, kind, *added, (cpu_milliseconds(proxy.process) - before) / len(share)
 
 
 def crowd_row(direct):
@@ -161,7 +172,7 @@ def main():
     stub = start_stub(port)
     kinds = texts_by_kind()
     with Proxy("--upstream", direct) as proxy:
-        table(["route", "message", "added ms, p50", "added ms, p99"], latency_rows(direct, proxy, kinds))
+        table(["route", "message", "added ms, p50", "added ms, p99", "CPU ms, mean"], latency_rows(direct, proxy, kinds))
         if "--latency" in sys.argv:
             return
         table(["senders at once, through Redis", "seconds", "outcomes"], [crowd_row(direct)])

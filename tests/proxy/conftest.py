@@ -22,6 +22,16 @@ def bot(upstream):
     upstream.handler = own
 
 
+@pytest.fixture(scope="session")
+def config_file(tmp_path_factory):
+    def write(content):
+        path = tmp_path_factory.mktemp("serve") / "tachy.toml"
+        path.write_text(content, "utf-8")
+        return path
+
+    return write
+
+
 @pytest.fixture(scope="module")
 def redis(tmp_path_factory):
     if not shutil.which("redis-server"):

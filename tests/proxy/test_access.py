@@ -28,9 +28,8 @@ def gateway():
 
 
 @pytest.fixture(scope="module")
-def proxy(gateway, tmp_path_factory):
-    config = tmp_path_factory.mktemp("serve") / "tachy.toml"
-    config.write_text("[serve]\ncontext_turns = 2")
+def proxy(gateway, config_file):
+    config = config_file("[serve]\ncontext_turns = 2")
     with Proxy("--upstream", gateway.url, "--config", config) as running:
         yield running
 

@@ -13,9 +13,8 @@ TWO = "bật đèn rồi tắt quạt"
 
 
 @pytest.fixture(scope="module")
-def options(upstream, redis, tmp_path_factory):
-    config = tmp_path_factory.mktemp("serve") / "tachy.toml"
-    config.write_text("[serve]\ncontext_turns = 1\n[upstream]\ntimeout = 120")
+def options(upstream, redis, config_file):
+    config = config_file("[serve]\ncontext_turns = 1\n[upstream]\ntimeout = 120")
     return ["--upstream", upstream.url, "--config", config, "--redis", redis.url]
 
 

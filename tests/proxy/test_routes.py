@@ -14,9 +14,8 @@ DEMO = "tim ve tau ddi Hue roi xem thoi tiet o do"
 
 
 @pytest.fixture(scope="module")
-def proxy(upstream, tmp_path_factory):
-    config = tmp_path_factory.mktemp("serve") / "tachy.toml"
-    config.write_text("[upstream]\ntimeout = 1.5\n")
+def proxy(upstream, config_file):
+    config = config_file("[upstream]\ntimeout = 1.5\n")
     with Proxy("--upstream", upstream.url, "--config", config, TACHY_UPSTREAM_TOKEN="ours") as running:
         yield running
         assert not any(secret in running.log for secret in ("ours", "theirs", "Huế", "đèn"))

@@ -22,14 +22,13 @@ BODIES = {
 
 
 @pytest.fixture(scope="module")
-def proxy(upstream, tmp_path_factory):
-    config = tmp_path_factory.mktemp("serve") / "tachy.toml"
-    config.write_text("[upstream]\ntimeout = 1")
+def proxy(upstream, config_file):
+    config = config_file("[upstream]\ntimeout = 1")
     with Proxy("--upstream", upstream.url, "--config", config, "--shadow") as running:
         yield running
 
 
-@pytest.mark.parametrize("path", ["/model/parse?emulation_mode=x", "/webhooks/rest/webhook?stream=true&a=%20"])
+@pytest.mark.parametrize("path", ["/model/parse?emulation_mode=x", "/webhooks/rest/webhook?stream=true&a=%20", "/a"])
 @pytest.mark.parametrize("status", [200, 500])
 @pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)
 def test_it_is_transparent(proxy, upstream, bot, path, status, body):

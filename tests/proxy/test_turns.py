@@ -22,9 +22,8 @@ def collecting(slot):
 
 
 @pytest.fixture(scope="module")
-def proxy(upstream, tmp_path_factory):
-    config = tmp_path_factory.mktemp("serve") / "tachy.toml"
-    config.write_text("[upstream]\ntimeout = 2\n[serve.channels.kiosk]\nbuttons = 1\ntitle = 5\npayload = 32\n")
+def proxy(upstream, config_file):
+    config = config_file("[upstream]\ntimeout = 2\n[serve.channels.kiosk]\nbuttons = 1\ntitle = 5\npayload = 32\n")
     with Proxy("--upstream", upstream.url, "--config", config) as running:
         yield running
 
@@ -66,6 +65,12 @@ def test_the_tracker_is_read_only_where_it_can_change_what_is_sent(proxy, bot, t
 def test_rasa_pros_stack_tells_whether_a_flow_is_asking(proxy, bot, tracker, is_free):
     bot.tracker = tracker
     assert texts(proxy.say("a", TWO)) == (["bật đèn", "tắt quạt"] if is_free else [TWO])
+
+
+def test_rasa_pro_is_asked_not_to_start_a_session(proxy, bot):
+    bot.tracker = {"stack": []}
+    proxy.say("a", TWO)
+    assert "start_session=false" in bot.requests[-2].path
 
 
 @pytest.mark.parametrize(

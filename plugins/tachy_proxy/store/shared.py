@@ -83,8 +83,8 @@ class RedisStore:
         self._link.post("DEL", _key(kind, key))
 
     async def check(self) -> None:
-        # A write, since a Redis that is full or read-only still answers PING.
-        await self.put("health", "any", b"", 1)
+        # A write that writes nothing, since a Redis that is full or read-only still answers PING.
+        await self._link.call("SET", "tachy:health", "", "XX")
 
     async def close(self) -> None:
         if self._renewing:
