@@ -172,7 +172,9 @@ def main():
     stub = start_stub(port)
     kinds = texts_by_kind()
     with Proxy("--upstream", direct) as proxy:
-        table(["route", "message", "added ms, p50", "added ms, p99", "CPU ms, mean"], latency_rows(direct, proxy, kinds))
+        table(
+            ["route", "message", "added ms, p50", "added ms, p99", "CPU ms, mean"], latency_rows(direct, proxy, kinds)
+        )
         if "--latency" in sys.argv:
             return
         table(["senders at once, through Redis", "seconds", "outcomes"], [crowd_row(direct)])

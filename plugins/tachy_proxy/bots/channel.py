@@ -40,14 +40,16 @@ class Wire:
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self._orders = asyncio.Queue[dict[str, Any]]()
+        self._asking = asyncio.Lock()  # a review that ran out of time may still have a question open
 
     def tell(self, do: str, **details: Any) -> None:
         self._orders.put_nowait({"do": do, **details})
 
     async def ask(self, do: str, **details: Any) -> _Answer:
-        self.tell(do, **details)
         try:
-            answer = msgspec.json.decode(await self._socket.receive_text(), type=_Answer)
+            async with self._asking:
+                self.tell(do, **details)
+                answer = msgspec.json.decode(await self._socket.receive_text(), type=_Answer)
         except (WebSocketDisconnect, RuntimeError, KeyError, ValueError, RecursionError) as error:
             raise CutOffError("the channel is gone") from error
         if answer.error is not None:
