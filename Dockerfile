@@ -7,6 +7,7 @@ FROM python:3.11-slim
 RUN useradd --system --uid 10001 --create-home tachy
 COPY --from=build /opt/tachy /opt/tachy
 ENV PATH=/opt/tachy/bin:$PATH
+ENV ORT_DISABLE_TELEMETRY=1
 USER 10001
 WORKDIR /home/tachy
 EXPOSE 8000
