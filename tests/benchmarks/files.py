@@ -1,23 +1,63 @@
-"""`tachy clean` on large files: its speed beside `Pipeline.pipe`, its memory, and what a second job gains."""
+"""`tachy clean` on large files, beside `Pipeline.pipe`, and on small ones that are built to be costly."""
 
 import csv
 import filecmp
+import gzip
+import io
 import json
-import os
 import random
+import re
+import resource
 import subprocess
 import tempfile
 import time
+import zipfile
 from collections import deque
 from pathlib import Path
+from typing import NamedTuple
 
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 from common import TACHY, messages, table
 
 from tachy import Pipeline
 from tachy_models.words import unaccent
 
-SMALL, LARGE = 100_000, 1_000_000
+SMALL = 100_000
+LARGE = 1_000_000
+MEGABYTE = 1_000_000
+MEMORY_CAP = 2000 * MEGABYTE
 QUERIES = [query for row in messages() for query in row["queries"]]
+
+
+class Run(NamedTuple):
+    status: int
+    seconds: float  # start-up included
+    processor_seconds: float
+    megabytes: int  # the main process's peak
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+
+
+def processor_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def clean(source, jobs):
+    command = [*TACHY, "clean", source, "-j", str(jobs), "-o", source.with_name(f"out{jobs}-{source.name}")]
+    started = time.perf_counter()
+    used_before = processor_seconds()
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=cap_memory)
+    kilobytes = 0
+    while process.poll() is None:
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        kilobytes = int(peak[1]) if peak else kilobytes
+        time.sleep(0.02)
+    return Run(process.returncode, time.perf_counter() - started, processor_seconds() - used_before, kilobytes // 1000)
 
 
 def texts(count):
@@ -28,41 +68,98 @@ def texts(count):
 
 
 def make(path, count):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix == ".csv":
-            csv.writer(file).writerows([("id", "text"), *enumerate(texts(count))])
-        else:
-            as_line = (
-                str if path.suffix == ".txt" else lambda text: json.dumps({"id": 1, "text": text}, ensure_ascii=False)
-            )
-            file.writelines(f"{as_line(text)}\n" for text in texts(count))
+    rows = [("id", "text"), *enumerate(texts(count))]
+    objects = ({"id": number, "text": text} for number, text in rows[1:])
+    if path.suffix == ".parquet":
+        pq.write_table(pa.Table.from_pylist(list(objects)), path)
+    elif path.suffix == ".xlsx":
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        book.save(path)
+    elif path.suffix == ".csv":
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    elif path.suffix == ".json":
+        path.write_text(json.dumps(list(objects), ensure_ascii=False), "utf-8")
+    elif path.suffix == ".jsonl":
+        path.write_text("\n".join(json.dumps(row, ensure_ascii=False) for row in objects), "utf-8")
+    else:
+        path.write_text("\n".join(texts(count)), "utf-8")
     return path
 
 
-def clean(source, count, jobs):
-    """Lines a second, start-up included, and the peak memory of the main process."""
-    started, peak = time.perf_counter(), 0
-    process = subprocess.Popen([*TACHY, "clean", source, "-q", "-j", str(jobs), "-o", source.with_stem(f"out{jobs}")])
-    while process.poll() is None:
-        fields = Path(f"/proc/{process.pid}/statm").read_text().split()
-        peak = max(peak, int(fields[1]) * os.sysconf("SC_PAGESIZE") >> 20)
-        time.sleep(0.05)
-    assert process.returncode == 0
-    return count / (time.perf_counter() - started), peak
-
-
-def rows(folder):
-    pipeline, sample = Pipeline(until="correct"), list(texts(SMALL))
+def speed_rows(folder):
+    pipeline = Pipeline(until="correct")
+    sample = list(texts(SMALL))
     started = time.perf_counter()
     deque(pipeline.pipe(sample), 0)
     base = SMALL / (time.perf_counter() - started)
     yield "`Pipeline.pipe`", f"{SMALL:,}", 1, base, 100, "-"
-    alone = [(suffix, count, 1) for suffix in (".txt", ".csv", ".jsonl") for count in (SMALL, LARGE)]
-    for suffix, count, jobs in [*alone, (".txt", LARGE, 2)]:
-        speed, memory = clean(make(folder / f"in{suffix}", count), count, jobs)
-        yield suffix, f"{count:,}", jobs, speed, round(100 * speed / base), memory
-    assert filecmp.cmp(folder / "out1.txt", folder / "out2.txt", shallow=False)
+    runs = [(suffix, SMALL, 1) for suffix in (".txt", ".csv", ".jsonl", ".json", ".xlsx", ".parquet")]
+    runs += [(".jsonl", LARGE, 1), (".txt", LARGE, 1), (".txt", LARGE, 2)]
+    for suffix, count, jobs in runs:
+        run = clean(make(folder / f"in{suffix}", count), jobs)
+        assert run.status == 0
+        speed = count / run.seconds
+        yield suffix, f"{count:,}", jobs, speed, round(100 * speed / base), run.megabytes
+    assert filecmp.cmp(folder / "out1-in.txt", folder / "out2-in.txt", shallow=False)
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    table(["input", "lines", "jobs", "lines a second", "% of `pipe`", "main process, MB"], rows(Path(scratch)))
+def workbook(*rows):
+    """A workbook with a header, and then these pieces of XML."""
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    template = io.BytesIO()
+    book.save(template)
+    file = io.BytesIO()
+    with zipfile.ZipFile(template) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            start, closer, end = old.read(name).partition(b"</sheetData>")
+            with new.open(name, "w") as part:
+                part.writelines([start, *rows, closer, end] if closer else [start])
+    return file.getvalue()
+
+
+def parquet(texts):
+    file = io.BytesIO()
+    pq.write_table(pa.table({"text": texts}), file, compression="zstd")
+    return file.getvalue()
+
+
+def messages_on_one_line(count):
+    return json.dumps({"text": ["xin chao"] * count}).encode()
+
+
+def unmatched_quotes(count):
+    return b"n,text\n" + b'x","y\n' * count
+
+
+def spaces_in_yaml(count):
+    return b"nlu:\n- intent: a\n  examples: |\n    - xin" + b" " * count + b"chao\n"
+
+
+def costly_files():
+    yield "row 2,000,000,000", "a.xlsx", workbook(b'<row r="2000000000"><c><v>1</v></c></row>')
+    yield "300 MB of rows", "a.xlsx", workbook(*[b"<row><c><v>1</v></c></row>" * 40_000] * 300)
+    yield "one 300 MB line", "a.txt.gz", gzip.compress(b"a" * MEGABYTE) * 300
+    yield "one 100 MB cell", "a.parquet", parquet(["a" * 100 * MEGABYTE])
+    for count in (50_000, 200_000):
+        yield f"{count:,} messages on a line", "a.jsonl", messages_on_one_line(count)
+        yield f"{count:,} unmatched quotes", "a.csv", unmatched_quotes(count)
+        yield f"{count:,} spaces in an example", "a.yml", spaces_in_yaml(count)
+
+
+def costly_rows(folder):
+    for description, name, content in costly_files():
+        (folder / name).write_bytes(content)
+        run = clean(folder / name, jobs=1)
+        yield f"{name}: {description}", len(content) // 1000, run.status, run.processor_seconds, run.megabytes
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        table(["input", "KB", "exit status", "processor seconds", "MB"], costly_rows(scratch))
+        table(["input", "lines", "jobs", "lines a second", "% of `pipe`", "main process, MB"], speed_rows(scratch))

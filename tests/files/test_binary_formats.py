@@ -214,6 +214,11 @@ def test_a_large_required_column_is_written_in_several_pages(rewrite):
     assert after == pa.table([[f"không {number:0999}" for number in range(5000)]], schema=schema)
 
 
+def test_parquet_that_unpacks_to_far_more_than_its_size_is_refused(rewrite):
+    with pytest.raises(FileError, match="unpacks to over"):
+        rewrite("a.parquet", parquet_of(pa.table({"text": ["a" * 40_000_000]}), compression="zstd"))
+
+
 def test_binary_text_is_cleaned_and_the_id_is_not(rewrite):
     table = pa.table({"id": ["ko", "ko"], "text": [b"ko", b"ko \xff"]})
     after = read_parquet(rewrite("a.parquet", parquet_of(table))).read()

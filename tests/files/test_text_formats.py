@@ -96,6 +96,7 @@ def test_a_correction_never_makes_a_formula(clean, write):
         ("a.jsonl", '{"q": "x", "a": {"b": "y"}}', [], "its columns are 'q', 'a.b'"),
         ("a.jsonl", '[\n{"text": "x"}\n]', [], "not JSON Lines"),
         ("a.json", '[\n{"text": "x"},\n]', [], "not valid JSON"),
+        ("a.tsv", "stt;review\n1;ko\n", [], "give --delimiter"),
         ("a.txt", "x", ["--column", "text"], "no columns"),
         ("a.txt", "xin chào bạn".encode("utf-16-le"), [], "--encoding"),
         ("a.xls", b"\xd0\xcf\x11\xe0....", [], "save it as"),

@@ -12,6 +12,7 @@ SAMPLE = 100  # the header is among this many first rows
 ABSENT = -1  # as the row of a table's header
 _NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*")
 _IDENTIFIER = re.compile(r"[A-Za-z]+(?:_\w+|[a-z][A-Z]\w*)")  # noi_dung, noiDung
+_CUT_CELLS = re.compile(r"[^,;|]*(?:[,;|][^\s,;|][^,;|]*)+")  # prose has a space after a comma
 _LONGEST_JUDGED = 200  # characters
 _SHORTEST_SENTENCE = 3  # words
 
@@ -53,6 +54,8 @@ def only_column(rows: Sequence[Cells], layout: Layout, file: str) -> Header | No
         return Header(*_given_header(rows, layout.header_row), [column])
     index = next(index for index, row in enumerate(rows) if _filled(row))
     first = rows[index][column].strip()[:_LONGEST_JUDGED]
+    if _CUT_CELLS.fullmatch(first):
+        raise NoColumnError(f"{file}: its first row, {first[:40]!r}, is not cut into cells; give --delimiter")
     is_sentence = len(first.split()) >= _SHORTEST_SENTENCE and first[0].islower()
     is_name = names_prose(first) or _IDENTIFIER.fullmatch(first)
     if is_name and not is_sentence:

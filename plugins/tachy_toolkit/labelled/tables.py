@@ -14,7 +14,7 @@ _ADVICE = "name them with --text-column and --intent-column"
 
 
 class _Row(msgspec.Struct):
-    text: str
+    text: str = ""
     intent: str | int | None = None
     entities: list[Entity] | None = None
 
@@ -28,7 +28,8 @@ def read_table(path: Path, layout: Layout, dataset: Dataset) -> None:
             if record.problem:
                 dataset.reject(place, record.problem)
             elif any(text.strip() for text in record.texts):
-                dataset.add_marked(place, *record.texts)
+                text, intent = record.texts
+                dataset.add_marked(place, text.strip(), intent)
     dataset.files.append(path)
     for note in document.notes:
         warn(f"{path}: {note}")
@@ -53,7 +54,7 @@ def _row_shape(layout: Layout) -> type[_Row]:
     """A row whose keys are those that the user chose."""
     text_names, intent_names = layout.columns or [TEXT_COLUMNS, INTENT_COLUMNS]
     fields = [
-        ("text", str, msgspec.field(name=text_names[0])),
+        ("text", str, msgspec.field(name=text_names[0], default="")),
         ("intent", str | int | None, msgspec.field(name=intent_names[0], default=None)),
     ]
     return msgspec.defstruct("Row", fields, bases=(_Row,))  # type: ignore[return-value]

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from thrift.Thrift import TException
 
 from tachy_toolkit.files.columns import check_new, match_columns, names_prose, no_column
-from tachy_toolkit.files.limits import MAX_LINE, most_unpacked
+from tachy_toolkit.files.limits import most_unpacked
 from tachy_toolkit.files.parquet.footer import Chunk, ChunkMetadata, File, RowGroup, read_footer
 from tachy_toolkit.files.parquet.rewriting import Rewriter
 from tachy_toolkit.files.records import Document, FileError, Layout, Outcome, Record, Written
@@ -66,9 +66,8 @@ class Parquet(Document):
             for leaf in self._leaves:
                 metadata = chunks[leaf][Chunk.METADATA]
                 limit = most_unpacked(metadata[ChunkMetadata.PACKED_SIZE])
-                has_long_values = metadata[ChunkMetadata.SIZE] > MAX_LINE / _BATCH_ROWS * group[RowGroup.ROWS]
-                if metadata[ChunkMetadata.SIZE] > limit and has_long_values:
-                    raise FileError(f"{self.source.name}: its text unpacks to over the limit of {limit:,} bytes")
+                if metadata[ChunkMetadata.SIZE] > limit:
+                    raise FileError(f"{self.source.name}: a row group's text unpacks to over {limit:,} bytes")
 
     def records(self) -> Iterator[Record]:
         """`raw` has the values as the file has them: text, bytes or None."""

@@ -91,6 +91,12 @@ def _refuse_declarations(*_: Any) -> NoReturn:
     raise ValueError("it declares a document type, which no spreadsheet does")
 
 
+def _refuse_other_encodings(version: str, encoding: str | None, standalone: int) -> None:
+    """Changed cells are written as UTF-8."""
+    if encoding and encoding.lower() != "utf-8":
+        raise ValueError(f"a sheet is in {encoding}; open it in a spreadsheet and save it again")
+
+
 class StringReader(_Reader):
     """The table of texts that a workbook's cells refer to by number."""
 
@@ -119,6 +125,7 @@ class SheetReader(_Reader):
         self._cell = self._row.tag
         self._has_formula = False
         self._finished: list[Row] = []
+        self.parser.XmlDeclHandler = _refuse_other_encodings
 
     def rows(self, blocks: Iterable[bytes]) -> Iterator[Row]:
         """Those that have cells."""
