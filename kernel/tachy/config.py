@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +13,18 @@ import msgspec
 
 from tachy.errors import ConfigError
 
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){100}""")  # of over 100 parts
+
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> ConfigError:
     return ConfigError(f"unknown {what} {name!r}; valid ones: {', '.join(sorted(valid)) or 'none'}")
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """Deep nesting is a RecursionError. Dotted keys nest without one, and cost the parser quadratic time."""
+    if _DEEP_KEY.search(text):
+        raise RecursionError
+    return tomllib.loads(text)
 
 
 def _choices(annotation: Any) -> tuple[Any, ...]:
@@ -67,7 +77,7 @@ class Config:
         if path is None:
             return cls()
         try:
-            content = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+            content = _parse(Path(path).read_text(encoding="utf-8-sig"))
         except OSError as error:
             raise ConfigError(f"cannot read {path}: {error.strerror}") from error
         except UnicodeDecodeError as error:

@@ -26,8 +26,10 @@ def workbook(tmp_path):
     rows = [["Báo cáo"], [], ["id", "Text", "when"], ["007", " ko\nà ", datetime.datetime(2026, 1, 2)], [], [1, 5]]
     for row in [*rows, [2, "=1+ko"], [3, '=CONCAT("ko")'], [4, "sum"]]:
         sheet.append(row)
-    sheet["B7"].data_type, sheet["B4"].font = "s", Font(bold=True)
-    (chart := BarChart()).add_data(Reference(sheet, 1, 6, 1, 9))
+    sheet["B7"].data_type = "s"
+    sheet["B4"].font = Font(bold=True)
+    chart = BarChart()
+    chart.add_data(Reference(sheet, 1, 6, 1, 9))
     sheet.add_chart(chart, "F2")
     book.create_sheet("Old").append(["text"])
     book["Old"].append(["ko"])
@@ -41,7 +43,8 @@ def parts(path):
 
 
 def test_a_workbook_keeps_all_but_its_text(clean, workbook):
-    before, done = parts(workbook), clean(workbook, "--in-place")
+    before = parts(workbook)
+    done = clean(workbook, "--in-place")
     changed = [name for name, part in parts(workbook).items() if part != before[name]]
     assert changed == ["xl/worksheets/sheet2.xml", "xl/worksheets/sheet3.xml"]
     sheet = openpyxl.load_workbook(workbook)["Chat"]
@@ -105,13 +108,15 @@ def workbook_of(rows, shared="", prefix=""):
     """A workbook whose sheet and shared strings are written by hand."""
     book = openpyxl.Workbook()
     book.active.append(["text"])
-    book.save(template := io.BytesIO())
+    template = io.BytesIO()
+    book.save(template)
     sheet = f"<worksheet {SPACE.format(prefix and ':' + prefix)}><sheetData>{HEADER}{rows}</sheetData></worksheet>"
     content = parts(template) | {
         "xl/worksheets/sheet1.xml": re.sub("<(/?)", rf"<\1{prefix}:", sheet) if prefix else sheet,
         "xl/sharedStrings.xml": f"<sst {SPACE.format('')}><si>{shared}</si></sst>",
     }
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, part in content.items():
             archive.writestr(name, part)
     return file.getvalue()
@@ -140,6 +145,12 @@ def test_a_cell_never_outgrows_excel(clean, write):
     done = clean(path, "--in-place")
     assert (done.returncode, parts(path)) == (3, before)
     assert "32,767" in done.err
+
+
+def test_a_gzipped_workbook(clean, write):
+    path = write("a.xlsx.gz", gzip.compress(workbook_of(SHARED_CELL.format(2), "<t>ko</t>")))
+    assert clean(path, "--in-place").returncode == 0
+    assert ">không<" in sheet_xml(gzip.decompress(path.read_bytes()))
 
 
 def test_into_needs_a_free_column(rewrite):
@@ -175,7 +186,8 @@ def test_a_workbook_past_a_limit_is_refused(rewrite, rows, shared, message):
 
 
 def parquet_of(table, **options):
-    pq.write_table(table, file := io.BytesIO(), **options)
+    file = io.BytesIO()
+    pq.write_table(table, file, **options)
     return file.getvalue()
 
 
@@ -195,7 +207,8 @@ def test_every_other_parquet_column_comes_back_equal(rewrite, into, store_schema
     table = pa.table(columns)
     options = {"use_deprecated_int96_timestamps": True, "store_decimal_as_integer": True, "write_page_index": True}
     options |= {"use_compliant_nested_type": False, "store_schema": store_schema, "compression": {"price": "gzip"}}
-    with pq.ParquetWriter(file := io.BytesIO(), table.schema, **options) as writer:
+    file = io.BytesIO()
+    with pq.ParquetWriter(file, table.schema, **options) as writer:
         writer.write_table(table, row_group_size=2)
         writer.write_table(table[:0])
         writer.add_key_value_metadata({"owner": "shop"})

@@ -73,6 +73,8 @@ def test_rows_that_may_have_been_merged_are_left_alone(rewrite, name, content):
         "# KO\n`ko`\n",
         '<p class="ko">KO</p>',
         "KO, shop\nKO, nhé\n",
+        "tin nhắn, KO gọi\n",
+        "user, text\nko, KO\n",
     ],
 )
 def test_standard_input_is_recognised(clean, content):

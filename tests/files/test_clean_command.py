@@ -75,7 +75,8 @@ def test_jobs_give_identical_output(clean, write, tmp_path):
 
 
 def test_a_full_disk_leaves_the_old_file_whole(clean, write, tmp_path):
-    path = write("data/a.txt", content := "ko\n" * 20_000)
+    content = "ko\n" * 20_000
+    path = write("data/a.txt", content)
     process = start(
         clean, path, "--in-place", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (70_000,) * 2)
     )

@@ -28,7 +28,7 @@ def test_any_other_output_is_allowed(config, output):
     assert refuse_overwrite(Path(output), Path("data"), None, config=config) is None
 
 
-@pytest.mark.parametrize("content", ["a = " + "[" * 5000, "a = " + "{b = " * 5000], ids=["arrays", "tables"])
+@pytest.mark.parametrize("content", ["a = " + "[" * 5000, "a = " + "{b = " * 5000, "a." * 200_000 + "a = 1"], ids=len)
 def test_a_deep_configuration_is_a_plain_error(write, content):
     with pytest.raises(ConfigError, match="nested too deeply"):
         Config.read(write("tachy.toml", content))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tachy_toolkit.files import Layout, Outcome, open_document
+from tachy_toolkit.files import Outcome
 
 NFD_HEADER = unicodedata.normalize("NFD", "Nội dung")
 CASES = {
@@ -161,22 +161,20 @@ def test_rasa_markup_and_comments_stay(clean, write, ending):
     assert clean(write("nlu.yml", content.replace("KO", "ko"))).out == content.replace("KO", "không")
 
 
-def rewritten(path, change):
-    with open_document(path, Layout([["text"]])) as document:
-        pairs = ((record, [Outcome(change(text), (), ()) for text in record.texts]) for record in document.records())
-        document.write(pairs, sink := io.BytesIO())
-    return sink.getvalue().decode()
+def appending(suffix):
+    return lambda text: Outcome(text + suffix, (), ())
 
 
 CELLS = st.text('ab ,;"\n\r\t\\à\u2028', max_size=6)
 
 
 @given(st.lists(st.tuples(CELLS, CELLS.filter(str.strip), CELLS), max_size=5), st.sampled_from(",;\t"), CELLS)
-def test_any_table_survives(tmp_path, rows, delimiter, suffix):
-    csv.writer(table := io.StringIO(), delimiter=delimiter).writerows([("a", "text", "b"), *rows])
-    (path := tmp_path / "a.csv").write_bytes(table.getvalue().encode())
-    assert rewritten(path, str) == table.getvalue()
-    result = csv.reader(io.StringIO(rewritten(path, lambda text: text + suffix), newline=""), delimiter=delimiter)
+def test_any_table_survives(rewrite, rows, delimiter, suffix):
+    table = io.StringIO()
+    csv.writer(table, delimiter=delimiter).writerows([("a", "text", "b"), *rows])
+    assert rewrite("a.csv", table.getvalue(), "text", correct=appending("")) == table.getvalue()
+    changed = rewrite("a.csv", table.getvalue(), "text", correct=appending(suffix))
+    result = csv.reader(io.StringIO(changed, newline=""), delimiter=delimiter)
     assert list(result)[1:] == [[a, text + suffix, b] for a, text, b in rows]
 
 
@@ -185,7 +183,8 @@ VALUES = st.recursive(
 )
 
 
-@given(VALUES, CELLS, VALUES, st.booleans())
-def test_any_json_survives(tmp_path, before, text, after, escaped):
-    (path := tmp_path / "a.jsonl").write_text(json.dumps({"a": before, "text": text, "b": after}, ensure_ascii=escaped))
-    assert json.loads(rewritten(path, lambda old: f'{old}"é')) == {"a": before, "text": f'{text}"é', "b": after}
+@given(VALUES, CELLS, VALUES, st.booleans(), st.sampled_from(["a.jsonl", "a.json"]))
+def test_any_json_survives(rewrite, before, text, after, escaped, name):
+    content = json.dumps({"a": before, "text": text, "b": after}, ensure_ascii=escaped)
+    changed = rewrite(name, content, "text", correct=appending('"é'))
+    assert json.loads(changed) == {"a": before, "text": f'{text}"é', "b": after}

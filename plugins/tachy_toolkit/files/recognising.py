@@ -88,14 +88,14 @@ def table_format_of(text: str, *, needs_known_header: bool) -> str | None:
             continue
         width, count = widths.most_common(1)[0]
         first = next(row for row in rows if len(row) == width)
-        if _has_text_column(first) and count >= len(rows) / 2:
-            is_table = True
+        has_spaces = any(cell.startswith(" ") for cell in first)
+        if _has_text_column(first):
+            is_table = count == len(rows) > 1 if has_spaces else count >= len(rows) / 2
         elif needs_known_header:
             is_table = False
         elif len(rows) == 1:  # a pipe may have sent only the header so far
             is_table = width > 2 and all(cell.isidentifier() for cell in first)
         else:
-            has_spaces = any(cell.startswith(" ") for cell in first)
             is_table = count > 1 and count >= _LEAST_REGULAR * len(rows) and not has_spaces
         if is_table:
             return "tsv" if delimiter == "\t" else "csv"

@@ -207,6 +207,8 @@ class Source:
 @contextmanager
 def open_source(path: Path, encoding: str = "utf-8", remedy: str = _NAME_IT) -> Iterator[Source]:
     name = "standard input" if path == STANDARD else str(path)
+    if path == STANDARD and sys.stdin is None:
+        raise FileError("standard input is closed")
     with ExitStack() as stack:
         try:
             file = io.FileIO(sys.stdin.fileno(), closefd=False) if path == STANDARD else io.FileIO(path)

@@ -1,6 +1,7 @@
 """A workbook's ZIP archive: which parts are its sheets, and a copy of it with some of them patched."""
 
 import posixpath
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +18,7 @@ from tachy_toolkit.files.streams import BLOCK
 # A damaged archive can raise any of these. RuntimeError stands for a password or an unknown compression.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, SyntaxError, ExpatError)
 _USUAL_STRINGS = "xl/sharedStrings.xml"  # some programs write it without a link to it
+_HELD_IN_MEMORY = 1 << 25
 _LARGEST_INDEX = 8_000_000  # bytes of a part that lists sheets or other parts
 
 
@@ -72,8 +74,14 @@ class Package:
             yield from iter(lambda: content.read(size), b"")
 
     def write(self, patches: Mapping[str, Sequence[Patch]], sink: IO[bytes]) -> None:
-        """Each part's patches are in order."""
-        with zipfile.ZipFile(sink, "w") as archive:
+        """Each part's patches are in order. An archive is written with seeks, which gzip and `>>` do not allow."""
+        with tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY) as draft:
+            self._write_archive(patches, draft)
+            draft.seek(0)
+            sink.writelines(iter(lambda: draft.read(BLOCK), b""))
+
+    def _write_archive(self, patches: Mapping[str, Sequence[Patch]], file: IO[bytes]) -> None:
+        with zipfile.ZipFile(file, "w") as archive:
             for entry in self._archive.infolist():
                 own_patches = patches.get(entry.filename, ())
                 copy = zipfile.ZipInfo(entry.filename, entry.date_time)
