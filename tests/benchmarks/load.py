@@ -29,6 +29,7 @@ PARSE = "/model/parse"
 WEBHOOK = "/webhooks/rest/webhook"
 TIMED = 1000  # messages of each kind
 WARM_UP = 100
+SORTED = 8000  # written messages, which hold enough of each kind
 CROWD = 1000
 REQUESTS = 100_000
 CONNECTIONS = 64
@@ -61,7 +62,7 @@ def start_stub(port):
 
 def texts_by_kind():
     """Each written message, with and without diacritics, by what tachy does to it."""
-    written = [row["text"] for row in messages()]
+    written = [row["text"] for row in messages()[:SORTED]]
     kinds = {"needs no change": [], "corrected": [], "split": []}
     for result in Pipeline.load(until="rewrite").pipe(written + [unaccent(text) for text in written]):
         queries = [query.text for query in result.queries]
