@@ -25,7 +25,7 @@ class Seen(NamedTuple):
 
 def evaluate_messages(texts: Sequence[str], config: Config, notes: Sequence[str] = ()) -> Report:
     """Each message is taken alone, with no earlier ones as its context."""
-    counts = Counter(composed(text) for text in texts)
+    counts = Counter(composed(text.strip()) for text in texts)
     fitting = [text for text in counts if len(text) <= MAX_PARSE_LENGTH]
     with Comparer(config) as comparer:
         messages = [Seen(outcome, counts[outcome.text]) for outcome in comparer.compare(fitting, "Reading")]

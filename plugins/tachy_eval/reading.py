@@ -82,6 +82,8 @@ def read_messages(data: Path, layout: Layout, *, skip_bad: bool) -> list[str]:
                 messages += [text for text in texts if text.strip()]
                 if problem:
                     _reject(f"{path}:{line}: {problem}", skip_bad=skip_bad)
+        for note in document.notes:
+            warn(f"{path}: {note}")
     if not messages:
         raise FileError(f"{data} holds no messages")
     return messages
