@@ -13,7 +13,7 @@ from tachy_eval.reading import kind_of, names_intent_column, read_messages, read
 from tachy_eval.report import Report
 from tachy_eval.shadow import evaluate_log, read_log
 from tachy_eval.splits import evaluate_splits
-from tachy_toolkit.files import Layout, NoColumnError, format_of
+from tachy_toolkit.files import FileError, Layout, NoColumnError, format_of
 from tachy_toolkit.labelled.datasets import UnlabelledError, read_dataset
 from tachy_toolkit.labelled.split_rows import read_rows
 
@@ -30,6 +30,8 @@ def plan_evaluation(data: Path, kind: str | None, layout: Layout, config: Config
         texts = read_messages(data, layout, skip_bad=skip_bad)
         return Plan("messages", partial(evaluate_messages, texts, config, notes))
 
+    if data.is_file() and data.stat().st_size == 0:
+        raise FileError(f"{data} is empty; if it is a shadow log, tachy has had nothing to change yet")
     kind = kind or kind_of(data, layout)
     if kind == "messages":
         return unlabelled()

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -51,7 +52,7 @@ class _Line(msgspec.Struct):
     text: str
     corrections: list[_Correction]
     queries: list[_Query]
-    time: str | None = None
+    time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
     sender: str | None = None
     messages: Annotated[int, msgspec.Meta(ge=1)] | None = None  # itself, and the unchanged ones since the line before
     intents: _Intents | None = None
@@ -76,7 +77,7 @@ def read_log(data: Path, layout: Layout) -> Log:
                 except (ValueError, RecursionError) as error:
                     problems.append(f"{path}:{number}: {error}")
     if not lines:
-        cause = problems[0] if problems else f"{data} is empty: tachy has had nothing to change yet"
+        cause = problems[0] if problems else f"{data} has no lines"
         raise FileError(f"there is no shadow log to report on; {cause}")
     for problem in problems:
         warn(f"Skipped {problem}")
@@ -115,10 +116,14 @@ def _span_of(lines: Sequence[_Line]) -> list[str]:
     senders = {line.sender for line in lines if line.sender}
     notes = []
     if times:
-        notes.append(f"The log runs from {min(times)} to {max(times)}.")
+        notes.append(f"The log runs from {_in_words(min(times))} to {_in_words(max(times))}.")
     if senders:
-        notes.append(f"Its messages came from {counted(len(senders), 'sender')}.")
+        notes.append(f"The changed messages came from {counted(len(senders), 'sender')}.")
     return notes
+
+
+def _in_words(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def _grouped(lines: Sequence[_Line]) -> list[Seen]:
@@ -128,7 +133,7 @@ def _grouped(lines: Sequence[_Line]) -> list[Seen]:
         outcome = _outcome_of(line)
         key = repr(outcome.to_row())
         earlier = groups[key].times if key in groups else 0
-        groups[key] = Seen(outcome, earlier + 1, line.time)
+        groups[key] = Seen(outcome, earlier + 1, _in_words(line.time) if line.time else None)
     return list(groups.values())
 
 
