@@ -100,7 +100,14 @@ def test_a_shadow_log_is_reported_as_it_was_logged(write):
     report = evaluate(write("shadow.log", json_lines(rows) + '{"time": "2027-'))
     assert report["verdict"]["headline"] == "tachy would change 3 of 10 messages, and the intents of 2."
     details = " ".join(report["verdict"]["details"])
-    for fact in ("2 would gain an intent", "from 2027-01-04 10:00", "12:00 UTC", "2 senders", "1 line that", "no intents for 1 message"):
+    for fact in (
+        "2 would gain an intent",
+        "from 2027-01-04 10:00",
+        "12:00 UTC",
+        "2 senders",
+        "1 line that",
+        "no intents for 1 message",
+    ):
         assert fact in details
     assert report["intent_changes"] == [{"without": "(none)", "with": "deny", "count": 2}]
 
