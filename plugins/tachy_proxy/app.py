@@ -23,6 +23,8 @@ from tachy_proxy.http import error_response
 from tachy_proxy.pages import Handler
 from tachy_proxy.parsing import model_parse, own_parse
 from tachy_proxy.passthrough import pass_request, pass_socket
+from tachy_proxy.playground.page import playground_page
+from tachy_proxy.playground.routes import preview, send
 from tachy_proxy.state import State
 from tachy_proxy.transparent import observed_parse, observed_webhook, pass_any_size
 from tachy_proxy.webhook import webhook
@@ -55,12 +57,14 @@ def _routes(state: State, deployment: Deployment) -> list[BaseRoute]:
         posts[WEBHOOK] = observed_webhook if is_transparent else webhook
     posts["/model/parse"] = observed_parse if is_transparent else model_parse
     posts["/v1/parse"] = own_parse
+    posts["/playground/preview"] = partial(preview, has_bot=deployment.has_webhook)
+    posts["/playground/send"] = partial(send, has_bot=deployment.has_webhook)
     gets: dict[str, Handler] = {
         "/health": pages.health,
         "/health/live": pages.live,
         "/metrics": pages.metrics,
-        "/playground": pages.static("playground.html", "text/html"),
-        "/openapi.json": pages.static("openapi.json", "application/json"),
+        "/playground": pages.static(playground_page(has_bot=deployment.has_webhook), "text/html"),
+        "/openapi.json": pages.openapi(),
     }
     if not deployment.is_rasa:  # Rasa has a page of its own there
         gets["/"] = pages.to_playground

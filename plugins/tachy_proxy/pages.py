@@ -47,9 +47,12 @@ async def to_playground(state: State, request: Request) -> Response:
     return RedirectResponse("playground")
 
 
-def static(name: str, media_type: str) -> Handler:
+def openapi() -> Handler:
+    return static(files(__package__).joinpath("openapi.json").read_text(encoding="utf-8"), "application/json")
+
+
+def static(content: str, media_type: str) -> Handler:
     """A page may run only its own inline script and style, and talk only to us."""
-    content = files(__package__).joinpath(name).read_text(encoding="utf-8")
     rules = list(_PAGE_RULES)
     for tag, inline in _INLINE.findall(content):
         digest = hashlib.sha256(inline.encode()).digest()

@@ -65,16 +65,16 @@ async def model_parse(state: State, request: Request) -> Response:
         caller = caller._replace(extra_body=body)
     # Rasa puts the sender in `message_id`. This route stays clear of the store unless it is asked to use context.
     sender = body.get("message_id") if state.settings.context_turns else None
-    async with _admitted(state, caller):
+    async with admitted(state, caller):
         opened = await state.senders.open_session(None if state.shadow else sender)
-        if _has_remote_nlu(state):
+        if has_remote_nlu(state):
             reply, headers = await _upstream_reply(state, text, opened.session, state.nlu_for(caller))
         else:
             reply = await _own_reply(state, text, opened.session)
             headers = ()
     await opened.save()
     if state.shadow:
-        nlu = state.nlu_for(caller) if _has_remote_nlu(state) else None
+        nlu = state.nlu_for(caller) if has_remote_nlu(state) else None
         name = body.get("message_id")
         state.start(state.shadow.observe(text, None if name is None else str(name), nlu))
     return with_headers(json_response(emulate(reply)), headers)
@@ -100,7 +100,7 @@ async def _upstream_reply(state: State, text: str, session: Session | None, nlu:
         result = prepared.preview()
         state.metrics.count(result)
     else:
-        result = await _understood(state, prepared, nlu)
+        result = await understood(state, prepared, nlu)
     replies: list[Json] = []
     headers: Pairs = ()
     if state.is_rasa:
@@ -110,7 +110,7 @@ async def _upstream_reply(state: State, text: str, session: Session | None, nlu:
     return rasa_reply(result, prepared, replies, join_intents=state.settings.join_intents), headers
 
 
-async def _understood(state: State, prepared: Prepared, nlu: RemoteNlu) -> Result:
+async def understood(state: State, prepared: Prepared, nlu: RemoteNlu) -> Result:
     return await state.preprocessor.runner.finish(prepared, nlu, await nlu.understand(prepared.texts))
 
 
@@ -133,14 +133,14 @@ async def _results(state: State, texts: list[str], batch: _Batch, caller: Caller
     pipeline = state.preprocessor.pipeline
     is_long = len(texts) > _AT_ONCE or sum(map(len, texts + batch.context)) > _LONGEST_ON_LOOP
     run = partial(state.preprocessor.runner.run, in_thread=is_long)
-    if batch.until != "understand" or not _has_remote_nlu(state):
+    if batch.until != "understand" or not has_remote_nlu(state):
         return await run(lambda: list(pipeline.pipe(texts, batch.until, context=batch.context)))
     results: list[Result] = []
-    async with _admitted(state, caller):
+    async with admitted(state, caller):
         waiting = await run(partial(pipeline.prepare_all, texts, batch.context))
         for start in range(0, len(waiting), _AT_ONCE):
             group = waiting[start : start + _AT_ONCE]
-            results += await asyncio.gather(*(_understood(state, one, state.nlu_for(caller)) for one in group))
+            results += await asyncio.gather(*(understood(state, one, state.nlu_for(caller)) for one in group))
     return results
 
 
@@ -149,12 +149,12 @@ def _count(state: State, result: Result) -> None:
     state.metrics.count_failures(result.errors)
 
 
-def _has_remote_nlu(state: State) -> bool:
+def has_remote_nlu(state: State) -> bool:
     return state.upstream is not None and state.upstream.client.nlu is not None
 
 
 @asynccontextmanager
-async def _admitted(state: State, caller: Caller) -> AsyncIterator[None]:
+async def admitted(state: State, caller: Caller) -> AsyncIterator[None]:
     """Where a question is free, the upstream judges a caller's credentials before we do any work for them."""
     upstream = state.upstream
     if upstream is None or upstream.client.nlu is None or upstream.client.nlu.has_side_effects:

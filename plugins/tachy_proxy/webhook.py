@@ -39,7 +39,7 @@ async def webhook(state: State, request: Request) -> Response:
     if not isinstance(body.get("message"), str):
         raise HttpError(400, "the body needs `message`, a string")
     is_streamed = request.query_params.get("stream", "").lower() == "true"
-    bot = _bot(state, request, caller, body, is_streamed)
+    bot = bot_for(state, request, caller, body, is_streamed)
     output = _Output()
     state.start(_deliver(state, Incoming(body["message"], _message_id(request, body)), bot, caller, output))
     item = await output.get()
@@ -66,7 +66,7 @@ def _caller(state: State, request: Request) -> Caller:
     return marked._replace(token=presented_token(request))
 
 
-def _bot(state: State, request: Request, caller: Caller, body: dict[str, Any], is_streamed: bool) -> Bot:
+def bot_for(state: State, request: Request, caller: Caller, body: dict[str, Any], is_streamed: bool) -> Bot:
     assert state.upstream
     client = state.upstream.client
     bot: Bot
@@ -96,7 +96,7 @@ async def _deliver(state: State, incoming: Incoming, bot: Bot, caller: Caller, o
     gate = state.upstream.webhook_gate
     outcome = Outcome(error=HttpError(500, "tachy failed while sending the turns"))
     try:
-        is_accepted = await _is_accepted(state, caller)
+        is_accepted = await is_accepted_caller(state, caller)
         outcome = await state.deliveries.deliver(incoming._replace(is_accepted=is_accepted), bot, output.put_nowait)
         if is_refusal(outcome.error):
             gate.note(caller, is_accepted=False)
@@ -108,7 +108,7 @@ async def _deliver(state: State, incoming: Incoming, bot: Bot, caller: Caller, o
         await state.shadow.observe(incoming.text, bot.sender, bot.nlu)
 
 
-async def _is_accepted(state: State, caller: Caller) -> bool:
+async def is_accepted_caller(state: State, caller: Caller) -> bool:
     assert state.upstream
     gate = state.upstream.webhook_gate
     verdict = gate.verdict(caller)

@@ -1,0 +1,1 @@
+"""The page at /playground, and the two routes that only it calls."""
