@@ -42,8 +42,10 @@ def wanted_hooks(plugin: Plugin, until: Stage, nlu: bool) -> list[str]:
     if until == "understand":
         return [hook for hook in plugin.message_hooks if nlu or hook != "understand"]
     wanted = list(MESSAGE_HOOKS[: MESSAGE_HOOKS.index(until) + 1])
-    if until == "rewrite" and not plugin.needs_intents:
-        wanted.append("review")
+    if until == "rewrite":
+        wanted.append("prepare")  # a review may send text to a service, and relies on the masks
+        if not plugin.needs_intents:
+            wanted.append("review")
     return [hook for hook in plugin.message_hooks if hook in wanted]
 
 

@@ -77,3 +77,23 @@ def test_wrong_types_are_named(only, call):
 def test_a_pickle_keeps_settings_and_given_plugins(only):
     pipeline = only(Replace(), Replace={"new": "no"})
     assert pickle.loads(pickle.dumps(pipeline)).clean("ko") == "no"
+
+
+def test_a_review_has_the_masks_in_a_pipeline_that_ends_before_the_nlu():
+    prepared = []
+
+    class Mask:
+        @hookimpl
+        def prepare(self, query):
+            return query.replace("1234", "0000")
+
+    class Review:
+        needs_intents = False
+
+        @hookimpl
+        def review(self, message, nlu):
+            prepared.extend(one.text for one in nlu.prepare([message.text]))
+
+    pipeline = Pipeline(Config(["Mask", "Review"]), plugins=[Mask, Review], until="rewrite")
+    assert pipeline.split("pin 1234") == ["pin 1234"]
+    assert prepared == ["pin 0000"]
