@@ -4,7 +4,15 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest, multiprocess
+from prometheus_client import (
+    REGISTRY,
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+    multiprocess,
+)
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 
@@ -43,7 +51,7 @@ class Metrics:
             multiprocess.MultiProcessCollector(self._shown)  # type: ignore[no-untyped-call]
         else:
             self._shown = registry
-            ProcessCollector(registry=registry)
+            registry.register(REGISTRY)  # the process's own figures, and those that plugins count
 
     def count(self, result: Result) -> None:
         self.messages.inc()
