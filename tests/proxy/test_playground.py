@@ -191,6 +191,7 @@ def test_a_conversation_shows_what_was_sent_and_what_is_held(page, proxy, bot):
     bot.in_form.clear()
     page.press(".bot button")
     assert (page.texts(".bot p")[-1], page.texts(".held")) == ("xem thời tiết ở Huế", [])
+    assert page.texts(".outcome") == ["Sent to the bot: “xem thời tiết ở Huế”"]
     assert all(sender.startswith("playground-") for sender in bot.sent("sender"))
 
 

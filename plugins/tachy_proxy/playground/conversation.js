@@ -12,6 +12,8 @@ function answerView(answer, press) {
   if (answer.result) {
     const caption = answer.sent === null ? [] : [element("p", "dim", "How tachy read it:")];
     parts.push(folded(outcomeInWords(answer), ...caption, ...resultView(answer.result, answer.turns)));
+  } else if (answer.sent !== null) {
+    parts.push(element("p", "outcome", outcomeInWords(answer)));
   }
   parts.push(...answer.replies.map((reply) => replyView(reply, press)));
   if (answer.error) {
@@ -22,7 +24,7 @@ function answerView(answer, press) {
   return parts;
 }
 
-// `sent` is null where there is no bot.
+// `sent` is null where there is no bot, and `result` for a button's payload.
 function outcomeInWords({ result, sent }) {
   const quoted = (text) => `“${text}”`;
   if (sent === null) {
@@ -30,7 +32,7 @@ function outcomeInWords({ result, sent }) {
     return `Read as ${requests.join(", then ")}`;
   }
   if (sent.length === 0) return "Nothing was sent to the bot";
-  if (sent.length === 1 && sent[0] === result.text) return "Sent to the bot as typed";
+  if (sent.length === 1 && sent[0] === result?.text) return "Sent to the bot as typed";
   return `Sent to the bot: ${sent.map(quoted).join(", then ")}`;
 }
 

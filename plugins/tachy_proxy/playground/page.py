@@ -6,7 +6,7 @@ from string import Template
 _SCRIPTS = ("elements.js", "result.js", "conversation.js", "main.js")
 _WITH_BOT = (
     "Send gives a message to your bot, which acts on it as it would for a customer. "
-    "While the bot waits for an answer, it gets that as typed."
+    "An answer to the bot's own question goes as typed."
 )
 _WITHOUT_BOT = "There is no bot to reply here. Send a message, and the next one is read with it in mind."
 
