@@ -12,6 +12,7 @@ import click
 from tachy import Config
 from tachy.options import config_options
 from tachy_toolkit.files import Layout, refuse_overwrite, writing
+from tachy_toolkit.files.folders import own_files
 from tachy_toolkit.labelled.options import dataset_options
 from tachy_toolkit.options import INPUT, nlu_option, upstream_option, vocabulary_option
 from tachy_toolkit.terminal import show
@@ -64,7 +65,7 @@ def evaluate(
     plan = plan_evaluation(data, kind, layout, config, seed, skip_bad=skip_bad)
     if html:
         # The file is opened first, so that a bad path costs no waiting.
-        with _writing_page(html, is_private=plan.kind in _CUSTOMERS_KINDS) as sink:
+        with _writing_page(html, data, is_private=plan.kind in _CUSTOMERS_KINDS) as sink:
             report = plan.run()
             sink.write(page(report, data.absolute().name).encode())
     else:
@@ -76,12 +77,14 @@ def evaluate(
 
 
 @contextmanager
-def _writing_page(path: Path, *, is_private: bool) -> Iterator[IO[bytes]]:
+def _writing_page(path: Path, data: Path, *, is_private: bool) -> Iterator[IO[bytes]]:
+    """The page quotes the data, so it is never more readable than that."""
+    sources = [data, *own_files(data)] if data.is_dir() else [data]
     with ExitStack() as stack:
         if is_private:
             usual_mask = os.umask(_MASK_OF_OTHERS)
             stack.callback(os.umask, usual_mask)
-        sink = stack.enter_context(writing(path))
+        sink = stack.enter_context(writing(path, sources=sources))
         yield sink
         if is_private and path.is_file():
             path.chmod(_OWNER_ONLY)  # the new page takes the mode of the one that it replaces

@@ -13,7 +13,7 @@ from tachy_eval.reading import kind_of, names_intent_column, read_messages, read
 from tachy_eval.report import Report
 from tachy_eval.shadow import evaluate_log, read_log
 from tachy_eval.splits import evaluate_splits
-from tachy_toolkit.files import FileError, Layout, NoColumnError, format_of
+from tachy_toolkit.files import STANDARD, FileError, Layout, NoColumnError, format_of
 from tachy_toolkit.labelled.datasets import UnlabelledError, read_dataset
 from tachy_toolkit.labelled.split_rows import read_rows
 
@@ -41,6 +41,8 @@ def plan_evaluation(data: Path, kind: str | None, layout: Layout, config: Config
         return Plan(kind, partial(evaluate_splits, list(read_rows(data).values()), config))
     if kind == "spelling":
         return Plan(kind, partial(evaluate_spelling, read_pairs(data, layout, skip_bad=skip_bad), config))
+    if data == STANDARD:
+        raise FileError("labelled messages cannot come from standard input; name their file")
     try:
         dataset = read_dataset(data, layout, skip_bad=skip_bad)
     except (UnlabelledError, NoColumnError):

@@ -2,6 +2,10 @@
 
 import dataclasses
 import json
+import os
+import shutil
+import sys
+import tempfile
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -28,7 +32,7 @@ _KIND_OF_COLUMN = {"queries": "split", "gold": "spelling"}
 def kind_of(data: Path, layout: Layout) -> str | None:
     """None where it may be labelled messages, which only their reader can tell."""
     if data == STANDARD:
-        return "messages"
+        return "shadow" if is_shadow_line(_first_keys_of_standard_input(layout)) else "messages"
     first = data
     if data.is_dir():
         if {format_of(path) for path in own_files(data)} == {"text"} and not any(data.rglob("seq.in")):
@@ -117,6 +121,17 @@ def _first_keys(path: Path, layout: Layout) -> dict[str, Any]:
         if isinstance(content, dict):
             return content
     return {}
+
+
+def _first_keys_of_standard_input(layout: Layout) -> dict[str, Any]:
+    """A pipe can be read only once, so a copy takes its place."""
+    with open_source(STANDARD) as source, tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(source.stream, copy)
+        copy.seek(0)
+        os.dup2(copy.fileno(), sys.stdin.fileno())
+        keys = _first_keys(STANDARD, layout)
+        os.lseek(copy.fileno(), 0, os.SEEK_SET)
+    return keys
 
 
 def _with_column(layout: Layout, names: Sequence[str] | None) -> Layout:

@@ -37,7 +37,7 @@ class Score(NamedTuple):
         """In points. A loss is negative."""
         if not self.right_without:
             return None
-        return round(100 * (self.fixed - self.broken) / len(self.right_with), 2)
+        return 100 * (self.fixed - self.broken) / len(self.right_with)
 
     def to_dict(self) -> Row:
         is_compared = self.gain is not None
@@ -45,9 +45,9 @@ class Score(NamedTuple):
             "name": self.name,
             "explanation": self.explanation,
             "count": len(self.right_with),
-            "without": percent(self.right_without),
-            "with": percent(self.right_with),
-            "gain": self.gain,
+            "without": _rounded(percent(self.right_without)),
+            "with": _rounded(percent(self.right_with)),
+            "gain": _rounded(self.gain),
             "fixed": self.fixed if is_compared else None,
             "broken": self.broken if is_compared else None,
         }
@@ -66,7 +66,7 @@ class Share(NamedTuple):
 
     @property
     def percent(self) -> float:
-        return round(100 * self.messages / self.total, 2) if self.total else 0.0
+        return 100 * self.messages / self.total if self.total else 0.0
 
     def to_dict(self) -> Row:
         return {
@@ -74,7 +74,7 @@ class Share(NamedTuple):
             "explanation": self.explanation,
             "count": self.messages,
             "of": self.total,
-            "percent": self.percent,
+            "percent": _rounded(self.percent),
         }
 
 
@@ -115,4 +115,8 @@ class Report:
 def percent(flags: Sequence[bool]) -> float | None:
     if not flags:
         return None
-    return round(100 * flags.count(True) / len(flags), 2)
+    return 100 * flags.count(True) / len(flags)
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 2)

@@ -27,7 +27,14 @@ class UpstreamPlugin:
 
     @hookimpl
     async def understand(self, query: Query) -> Understanding:
-        answer = await self._client.ask(query.text, self._client.credentials.own(self._nobody))
+        from tachy_upstream.errors import RefusedError
+
+        try:
+            answer = await self._client.ask(query.text, self._client.credentials.own(self._nobody))
+        except RefusedError as error:
+            if error.is_about_credentials:
+                raise UpstreamError(f"{error} in {self._client.settings.token_env}", error.status) from error
+            raise
         return answer.understanding
 
     @hookimpl

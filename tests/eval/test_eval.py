@@ -2,6 +2,7 @@
 
 import json
 import re
+import stat
 from pathlib import Path
 
 EXAMPLE_BOT = Path(__file__).parents[2] / "examples" / "rasa-bot" / "data" / "nlu.yml"
@@ -47,3 +48,12 @@ def test_split_rows(tachy, write):
     done = tachy("eval", write("a.jsonl", "\n".join(map(json.dumps, rows))), "--json")
     assert scores(done) == {"query count": (50, 50), "queries": (33.33, 66.67), "messages": (50, 50)}
     assert len(json.loads(done.out)["false_splits"]) == 1
+
+
+def test_a_page_is_no_more_readable_than_its_data(tachy, write, toy_file):
+    data = write("folder/nlu.md", "## intent:light\n- bật đèn\n")
+    data.chmod(0o600)
+    for source in (data, data.parent):
+        page = toy_file.with_name(f"{source.name}.html")
+        assert tachy("eval", source, "--config", toy_file, "--html", page).returncode == 0
+        assert stat.S_IMODE(page.stat().st_mode) == 0o600

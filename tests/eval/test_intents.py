@@ -8,7 +8,7 @@ from tachy import TachyError
 from tachy_eval.intents import evaluate_intents
 from tachy_eval.labels import is_right
 from tachy_eval.rendering import summary_lines, text_lines
-from tachy_eval.report import Score
+from tachy_eval.report import Report, Score, Verdict
 from tachy_eval.verdicts import judge
 from tachy_toolkit.labelled.datasets import Example
 
@@ -140,3 +140,9 @@ def test_the_verdict_follows_the_gains_and_losses(given, unaccented, tone):
     verdict = judge([score("as given", *given), score("no diacritics", *unaccented)], [], is_fitted=False)
     assert verdict.tone == tone
     assert ("at least 10% unaccented" in " ".join(verdict.details)) == (tone == "mixed")
+
+
+def test_a_figure_is_rounded_once():
+    score = Score("as given", "", [True] * 65 + [False] * 72, [True] * 137)  # 47.445%
+    report = Report("intents", Verdict("good", ""), "messages", [score])
+    assert "47.4 " in "".join(summary_lines(report))

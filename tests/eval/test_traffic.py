@@ -141,3 +141,8 @@ def test_messages_from_standard_input(tachy, toy_file):
     done = tachy("eval", "-", "--config", toy_file, stdin="bật den\nbật \x1b[2J; đèn\n")
     assert done.out.startswith("tachy would change 2 of 2 messages")
     assert "\\x1b[2J" in done.out
+
+
+def test_a_log_from_standard_input_is_known_for_one(tachy):
+    done = tachy("eval", "-", stdin=json_lines([new_line(10, "aa", 7, None)] * 300))
+    assert done.out.startswith("tachy would change 300 of 2,100 messages")
