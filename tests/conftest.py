@@ -44,7 +44,9 @@ def tachy(tmp_path):
             env=os.environ | {"PYTHONPATH": str(tmp_path / "site")} | environment,
             timeout=120,
         )
-        done.out, done.err, done.cwd = done.stdout.decode(), done.stderr.decode(), tmp_path
+        done.out = done.stdout.decode()
+        done.err = done.stderr.decode()
+        done.cwd = tmp_path
         assert "Traceback" not in done.err
         return done
 
@@ -54,11 +56,13 @@ def tachy(tmp_path):
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     """Put a one-module distribution with a `tachy` entry point on the import path."""
-    site, modules = tmp_path / "site", []
+    site = tmp_path / "site"
+    modules = []
     site.mkdir()
 
     def write(name, source, module=None):
-        modules.append(module := module or f"plugin_{name}")
+        module = module or f"plugin_{name}"
+        modules.append(module)
         (site / f"{module}.py").write_text(source, encoding="utf-8")
         info = site / f"{module}-1.0.dist-info"
         info.mkdir()

@@ -51,7 +51,8 @@ def fresh(tmp_path_factory):
             *arguments,
         )
 
-    pip(wheel := next(folder.glob("*.whl")))
+    wheel = next(folder.glob("*.whl"))
+    pip(wheel)
     return SimpleNamespace(run=run, pip=pip, wheel=wheel, folder=folder)
 
 

@@ -31,10 +31,12 @@ def test_every_hook_is_documented_and_tested(hook):
 def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
     """A block that opens with a file's name is saved under it. The others run in order."""
     monkeypatch.chdir(tmp_path)
-    blocks, names = re.findall(r"```(python|toml)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL), {}
+    blocks = re.findall(r"```(python|toml)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    names = {}
     assert blocks
     for language, code in blocks:
-        if file := re.match(r"# (\S+\.(?:py|toml))\n", code):
+        file = re.match(r"# (\S+\.(?:py|toml))\n", code)
+        if file:
             Path(file[1]).write_text(code, "utf-8")
         elif language == "python":
             exec(compile(code, page, "exec", dont_inherit=True), names)

@@ -28,8 +28,11 @@ def moved(span: Span, changes: Sequence[Change]) -> Span:
     """Where a range of the original ends up. It takes in the whole of any change that it touches."""
     first = bisect_right(changes, span.start, key=_ORIGINAL_END)
     after = bisect_left(changes, span.end, key=_ORIGINAL_START)
-    if first >= after:
-        shift = changes[first - 1].end - changes[first - 1].original_end if first else 0
+    if first >= after:  # it touches no change
+        shift = 0
+        if first > 0:
+            previous = changes[first - 1]
+            shift = previous.end - previous.original_end
         return Span(span.start + shift, span.end + shift)
     kept_before = max(changes[first].original_start - span.start, 0)
     kept_after = max(span.end - changes[after - 1].original_end, 0)

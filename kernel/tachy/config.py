@@ -27,6 +27,10 @@ def _parse(text: str) -> dict[str, Any]:
     return tomllib.loads(text)
 
 
+def _is_list_of(value: object, *kinds: type) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, kinds) for item in value)
+
+
 def _choices(annotation: Any) -> tuple[Any, ...]:
     """The values of a Literal, or of a list or tuple of one."""
     if get_origin(annotation) in (list, tuple):
@@ -61,11 +65,10 @@ class Config:
 
     def __post_init__(self) -> None:
         names = self.plugins
-        paths = self.plugin_paths
-        if not isinstance(paths, list | tuple) or not all(isinstance(path, str | Path) for path in paths):
+        if not _is_list_of(self.plugin_paths, str, Path):
             raise ConfigError('`plugin_paths` must be a list of files or folders, such as plugin_paths = ["mine.py"]')
         if names is not None:
-            if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+            if not _is_list_of(names, str):
                 raise ConfigError('`plugins` must be a list of names, such as plugins = ["spelling", "split"]')
             for name in names:
                 if names.count(name) > 1:

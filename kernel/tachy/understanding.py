@@ -20,6 +20,7 @@ def checked_understanding(answer: Understanding, length: int) -> Understanding:
 def _plain(intent: Intent) -> Intent:
     name = intent.name
     confidence = intent.confidence
-    if type(intent) is Intent and type(name) is str and type(confidence) is float and 0 <= confidence <= 1:
+    has_plain_types = type(intent) is Intent and type(name) is str and type(confidence) is float
+    if has_plain_types and 0 <= confidence <= 1:
         return intent
     return Intent(str(name), checked_confidence(confidence))

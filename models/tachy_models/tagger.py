@@ -11,6 +11,7 @@ from tachy_models.scores import Scores
 from tachy_models.words import WordFeatures
 
 BATCH_TOKENS = 400  # few enough for the states to stay in the processor's cache
+_IS_EARLIER = -1  # the feature that marks a token of an earlier turn
 
 
 class Tagger:
@@ -30,7 +31,8 @@ class Tagger:
         depend on its company. Empty sentences are left out. A sentence's first
         `context_lengths` tokens are marked as earlier turns.
         """
-        by_length, has_context = defaultdict(list), any(context_lengths)
+        has_context = any(context_lengths)
+        by_length = defaultdict(list)
         for number, tokens in enumerate(sentences):
             if tokens:
                 by_length[len(tokens)].append(number)
@@ -38,8 +40,10 @@ class Tagger:
             rows = max(BATCH_TOKENS // length, 1)
             for at in range(0, len(group), rows):
                 numbers = group[at : at + rows]
-                packed = bytearray().join(map(self._features, chain(*map(sentences.__getitem__, numbers))))
+                all_tokens = chain.from_iterable([sentences[number] for number in numbers])
+                packed = bytearray().join(map(self._features, all_tokens))
                 features = np.frombuffer(packed, np.int64).reshape(len(numbers), length, -1)
-                for row, number in enumerate(numbers if has_context else ()):
-                    features[row, : context_lengths[number], -1] = 1
+                if has_context:
+                    for row, number in enumerate(numbers):
+                        features[row, : context_lengths[number], _IS_EARLIER] = 1
                 yield numbers, self._graph({"features": features})

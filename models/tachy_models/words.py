@@ -24,7 +24,10 @@ _DIGITS = re.compile(r"\d+")
 
 UNKNOWN = 0
 SPELLING_BUCKETS = 8192
+# A token's shape. Trained models know these numbers.
+_SYMBOL, _SHORT_NUMBER, _LONG_NUMBER, _NUMBER_WITH_UNIT, _CODE, _TITLE, _UPPER, _LOWER, _MIXED_CASE = range(9)
 SHAPES = 9
+_LONG_NUMBER_DIGITS = 4
 
 
 def fold(word: str) -> str:
@@ -32,7 +35,8 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     letters = unicodedata.normalize("NFD", word.lower())
-    return unicodedata.normalize("NFC", _TONE_MARK.sub("", letters)) + "".join(_TONE_MARK.findall(letters))
+    toneless = unicodedata.normalize("NFC", _TONE_MARK.sub("", letters))
+    return toneless + "".join(_TONE_MARK.findall(letters))
 
 
 def unaccent(text: str) -> str:
@@ -64,18 +68,18 @@ def is_payload(text: str) -> bool:
 
 def shape_of(token: str) -> int:
     if not is_word(token):
-        return 0
+        return _SYMBOL
     if token.isdigit():
-        return 1 if len(token) < 4 else 2
+        return _SHORT_NUMBER if len(token) < _LONG_NUMBER_DIGITS else _LONG_NUMBER
     if token[0].isdigit():
-        return 3
+        return _NUMBER_WITH_UNIT
     if not token.isalpha():
-        return 4
+        return _CODE
     if token.istitle():
-        return 5
+        return _TITLE
     if token.isupper():
-        return 6
-    return 7 if token.islower() else 8
+        return _UPPER
+    return _LOWER if token.islower() else _MIXED_CASE
 
 
 class WordFeatures:

@@ -16,8 +16,12 @@ def read_marked(line: str) -> dict[str, Any]:
     *context, marked = line.replace("\\n", "\n").split(TURN_MARK)
     queries = [_plain(_DROPPED.sub("", request)) for request in marked.split(CUT_MARK)]
     typed = _COPIED.sub("", marked).replace(CUT_MARK, " ")
-    asks = [(len(_plain(typed[: ask.start()])), len(_plain(typed[: ask.end()]))) for ask in _ASK.finditer(typed)]
+    asks = [(_plain_offset(typed, ask.start()), _plain_offset(typed, ask.end())) for ask in _ASK.finditer(typed)]
     return {"text": _plain(typed), "queries": queries, "context": context, "asks": asks}
+
+
+def _plain_offset(marked: str, offset: int) -> int:
+    return len(_plain(marked[:offset]))
 
 
 def _plain(marked: str) -> str:

@@ -42,15 +42,17 @@ def massive(data: Path) -> list[Row]:
 
 def written_commands() -> list[Row]:
     """Model-written single requests, with MASSIVE's intents and no slots."""
-    lines = (
-        line for path in sorted((OWN_DATA / "commands").glob("*.tsv")) for line in own_lines(f"commands/{path.name}")
-    )
-    return [{"text": text, "intent": intent, "entities": []} for intent, text in (line.split("\t") for line in lines)]
+    rows: list[Row] = []
+    for line in _lines_in("commands", "*.tsv"):
+        intent, text = line.split("\t")
+        rows.append({"text": text, "intent": intent, "entities": []})
+    return rows
 
 
 def written_rows() -> list[Row]:
     """The model-written customer messages, with their queries."""
-    return [row for path in sorted((OWN_DATA / "split").glob("*.jsonl")) for row in read_jsonl(path)]
+    paths = sorted((OWN_DATA / "split").glob("*.jsonl"))
+    return [row for path in paths for row in read_jsonl(path)]
 
 
 def written_messages() -> list[Row]:
@@ -68,7 +70,12 @@ def written_messages() -> list[Row]:
 
 def sentences(folder: str) -> list[str]:
     """Model-written sentences in standard spelling: `casual` ones, or those of `reports`."""
-    return [line for path in sorted((OWN_DATA / folder).glob("*.txt")) for line in own_lines(f"{folder}/{path.name}")]
+    return _lines_in(folder, "*.txt")
+
+
+def _lines_in(folder: str, pattern: str) -> list[str]:
+    paths = sorted((OWN_DATA / folder).glob(pattern))
+    return [line for path in paths for line in own_lines(f"{folder}/{path.name}")]
 
 
 def corpus(data: Path, *names: str) -> Iterator[str]:

@@ -30,7 +30,10 @@ class RayEngine(Engine):
         Pipeline(config, until="protect").close()  # a bad configuration stops here, before any worker starts
         self._is_bounded_here = workers is not None and "RAY_ADDRESS" in os.environ
         _connect(workers)
-        super().__init__(config, "correct", workers or max(int(ray.cluster_resources().get("CPU", 1)), 1))
+        if not workers:
+            processors = ray.cluster_resources().get("CPU", 1)
+            workers = max(int(processors), 1)
+        super().__init__(config, "correct", workers)
         self._shared = ray.put((config, Path.cwd()))
         self._remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(_in_worker)
 

@@ -70,8 +70,10 @@ def clean(
 
     started = time.monotonic()
     _check_into(into, layout)
-    if (check and (output or in_place)) or (diff and output == str(STANDARD)):
-        raise click.UsageError("--check writes nothing, and --diff takes standard output; leave out -o or --in-place")
+    if check and (output or in_place):
+        raise click.UsageError("--check writes nothing; leave out -o or --in-place")
+    if diff and output == str(STANDARD):
+        raise click.UsageError("--diff takes standard output; leave out -o, or name a file")
     if report and report.endswith(("/", os.sep)):
         raise click.UsageError("--report needs a file, not a folder")
     if engine == "ray" and in_place:  # a lost worker's file is cleaned again, which must start from the same input
@@ -83,7 +85,8 @@ def clean(
 
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_KILLED + number))  # so that drafts are removed
     cleaner = Cleaner(layout, diff, bool(report), draft_prefix=f".tachy-{os.urandom(4).hex()}-")
-    prints_to_terminal = diff or (sys.stdout.isatty() and any(job.target == STANDARD for job in planned))
+    uses_standard_output = any(job.target == STANDARD for job in planned)
+    prints_to_terminal = diff or (uses_standard_output and sys.stdout.isatty())
     with ExitStack() as stack:
         stack.callback(_remove_drafts, planned, cleaner.draft_prefix)
         inputs = [job.source for job in planned]
@@ -106,7 +109,8 @@ def clean(
 
 def _check_into(into: tuple[str, ...], layout: Layout) -> None:
     distinct = {name.casefold() for name in into if name}
-    if into and not len(into) == len(distinct) == max(len(layout.columns), 1):
+    wanted = max(len(layout.columns), 1)
+    if into and (len(into) != wanted or len(distinct) != wanted):
         raise click.UsageError("give a different --into for each --column")
 
 

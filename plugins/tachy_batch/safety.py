@@ -42,7 +42,8 @@ def check_jobs(jobs: Sequence[Job], report: Path | None, layout: Layout, config:
 
 def _check_report(report: Path, targets: set[str], inputs: set[tuple[int, int] | None], jobs: Sequence[Job]) -> None:
     file = identity(report, sys.stdout)
-    takes_the_output = file is not None and any(identity(job.target, sys.stdout) == file for job in jobs if job.target)
+    outputs = {identity(job.target, sys.stdout) for job in jobs if job.target}
+    takes_the_output = file is not None and file in outputs
     if os.path.realpath(report) in targets or file in inputs or takes_the_output:
         raise click.UsageError("--report needs a file of its own")
 

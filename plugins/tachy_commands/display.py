@@ -56,7 +56,8 @@ def _query_lines(number: int, query: ParsedQuery) -> list[str]:
     lines = [f"{number}. {style(printable(query.text), bold=True)}", f"   intent: {intent}"]
     lines += map(_entity_line, query.entities)
     for example in query.data.get("examples", ()):
-        lines.append(_dim(printable(f"   like: {example['text']} ({example['intent']} {example['similarity']:.2f})")))
+        likeness = f"{example['intent']} {example['similarity']:.2f}"
+        lines.append(_dim(printable(f"   like: {example['text']} ({likeness})")))
     return lines
 
 

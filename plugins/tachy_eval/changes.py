@@ -81,7 +81,8 @@ def _total(messages: Sequence[Seen]) -> int:
 
 def _is_changed(outcome: Comparison) -> bool:
     """A message may also lose a word at its edge, such as `và`; a blank one has no queries."""
-    is_reworded = bool(outcome.queries) and [query.split() for query in outcome.queries] != [outcome.text.split()]
+    sent_words = [query.split() for query in outcome.queries]
+    is_reworded = bool(sent_words) and sent_words != [outcome.text.split()]
     return is_reworded or _has_other_intents(outcome)
 
 

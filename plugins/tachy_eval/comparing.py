@@ -110,7 +110,8 @@ def _intent_of(query: ParsedQuery) -> str:
 def _without_tachy(config: Config, whole: Pipeline) -> Config:
     """Only the NLU, what it needs to read a text (word segmentation), and what must never be skipped (a mask)."""
     added = whole.names(*_TACHYS_HOOKS)
-    nlus = [name for name in whole.names("understand") if name not in added] or whole.names("understand")
+    understanding = whole.names("understand")
+    nlus = [name for name in understanding if name not in added] or understanding
     preparing = [name for name in whole.names("prepare") if name not in added]
     kept = {*nlus, *preparing, *whole.required}
     running = whole.names(*_TACHYS_HOOKS, "prepare", "understand", "amend")

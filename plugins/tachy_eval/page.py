@@ -96,8 +96,11 @@ def _rows(rows: Sequence[Row]) -> str:
     if "text" in rows[0]:
         return "\n".join(map(_message, rows))
     head = _group("tr", [_element("th", column, column) for column in rows[0]])
-    body = [_group("tr", [_element("td", cell(value), column) for column, value in row.items()]) for row in rows]
-    return _group("table", [head, "\n".join(body)])
+    return _group("table", [head, "\n".join(map(_table_row, rows))])
+
+
+def _table_row(row: Row) -> str:
+    return _group("tr", [_element("td", cell(value), column) for column, value in row.items()])
 
 
 def _message(message: Row) -> str:

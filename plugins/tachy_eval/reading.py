@@ -35,7 +35,9 @@ def kind_of(data: Path, layout: Layout) -> str | None:
         return "shadow" if is_shadow_line(_first_keys_of_standard_input(layout)) else "messages"
     first = data
     if data.is_dir():
-        if {format_of(path) for path in own_files(data)} == {"text"} and not any(data.rglob("seq.in")):
+        formats = {format_of(path) for path in own_files(data)}
+        is_jointbert = any(data.rglob("seq.in"))
+        if formats == {"text"} and not is_jointbert:
             return "messages"
         first = min(data.glob("*.jsonl"), default=data)
     if first.is_dir() or (layout.format or format_of(first)) == "rasa":

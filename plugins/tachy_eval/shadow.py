@@ -68,7 +68,8 @@ def read_log(data: Path, layout: Layout) -> Log:
     decoder = msgspec.json.Decoder(_Line)
     lines = []
     problems = []
-    for path in sorted(data.glob("*.jsonl")) if data.is_dir() else [data]:
+    paths = sorted(data.glob("*.jsonl")) if data.is_dir() else [data]
+    for path in paths:
         with open_source(path, layout.encoding) as source:
             for number, line in enumerate(source.lines(), 1):
                 try:

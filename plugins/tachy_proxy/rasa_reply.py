@@ -113,7 +113,8 @@ def _selected(intents: list[Intent], ranking: Sequence[Intent]) -> Json:
 
 def _in_original(prepared: Prepared, number: int, start: Any, end: Any) -> tuple[int, int]:
     """What came from an earlier message, or fits nowhere, gets an empty range."""
-    if type(start) is not int or type(end) is not int or not 0 <= start <= end <= len(prepared.texts[number]):
+    are_offsets = type(start) is int and type(end) is int
+    if not are_offsets or not 0 <= start <= end <= len(prepared.texts[number]):
         return _NOWHERE
     return prepared.locate(number, start, end) or _NOWHERE
 

@@ -76,9 +76,12 @@ class Client:
         values = values | {"token": caller.token or ""}
         path = filled(mapping.path, {name: quote(value, safe="") for name, value in values.items()})
         query = dict(caller.query) | filled(mapping.query, values)
-        headers = [*caller.headers, *filled(mapping.headers, values).items()]
-        if ".." in path.split("/") or not all(value.isprintable() for _, value in headers[len(caller.headers) :]):
+        mapped_headers = filled(mapping.headers, values)
+        leaves_the_path = ".." in path.split("/")
+        breaks_a_header = not all(value.isprintable() for value in mapped_headers.values())
+        if leaves_the_path or breaks_a_header:
             raise UpstreamError("the sender, text or token cannot stand where the mapping puts it", 400)
+        headers = [*caller.headers, *mapped_headers.items()]
         body = None
         if mapping.body is not None:
             body = msgspec.json.encode((caller.extra_body or {}) | filled(mapping.body, values))

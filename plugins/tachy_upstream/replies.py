@@ -46,7 +46,8 @@ def _entities(reply: Any, mapping: NluMapping) -> list[dict[str, Any]]:
     """Those that have a name."""
     found = value_at(reply, mapping.entities)
     groups = found.values() if isinstance(found, dict) else [found]
-    listed = [entity for group in groups if isinstance(group, list) for entity in group if isinstance(entity, dict)]
+    lists = [group for group in groups if isinstance(group, list)]
+    listed = [entity for group in lists for entity in group if isinstance(entity, dict)]
     return [entity for entity in listed if isinstance(value_at(entity, mapping.entity_name), str)]
 
 

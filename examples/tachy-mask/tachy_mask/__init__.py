@@ -134,5 +134,6 @@ def reply(replies: list[Reply], message: Message) -> list[Reply]:
 
     for answer in replies:
         for said in answer.messages:
-            said.update({key: _each_value(said[key], restored) for key in said if key != "recipient_id"})
+            for key in said.keys() - {"recipient_id"}:
+                said[key] = _each_value(said[key], restored)
     return replies

@@ -52,7 +52,8 @@ def test_a_value_made_from_a_stand_in_is_restored(resolve):
 
 def test_amounts_and_dates_stay():
     nlu = Hosted()
-    behind_mask(nlu).parse(text := "vay 1.500.000.000 từ 01-02-2026 đến hết năm")
+    text = "vay 1.500.000.000 từ 01-02-2026 đến hết năm"
+    behind_mask(nlu).parse(text)
     assert nlu.seen == [text]
 
 

@@ -41,7 +41,8 @@ def read_moment(text: str, now: datetime) -> str | None:
             return None
         if not clock:
             return day.isoformat() if day else None
-        moment = datetime.combine(day or now.date(), time(), now.tzinfo) + _since_midnight(clock, period)
+        midnight = datetime.combine(day or now.date(), time(), now.tzinfo)
+        moment = midnight + _since_midnight(clock, period)
     except ValueError:
         return None
     return moment.isoformat(timespec="minutes") if day else f"{moment:%H:%M}"
@@ -56,20 +57,30 @@ def _day(phrase: _Phrase, weekday: int | None, week: int | None, today: date) ->
     written = phrase.take(_DATE)
     offset = phrase.take_one(WORDS["days"])
     if written:
-        day = date(int(written["year"] or today.year), _whole(written["month"]), _whole(written["day"]))
-        return day if written["year"] or day >= today else day.replace(year=today.year + 1)
+        return _written_day(written, today)
     if weekday is not None:
         ahead = weekday - today.weekday()
-        return today + timedelta(ahead % 7 if week is None else ahead + 7 * week)
+        if week is None:
+            return today + timedelta(days=ahead % 7)
+        return today + timedelta(days=ahead, weeks=week)
     if week is not None:
         raise ValueError("a week is not a day")
     return None if offset is None else today + timedelta(offset)
 
 
+def _written_day(written: re.Match[str], today: date) -> date:
+    year = int(written["year"] or today.year)
+    day = date(year, _whole(written["month"]), _whole(written["day"]))
+    if day < today and not written["year"]:
+        return day.replace(year=year + 1)
+    return day
+
+
 def _since_midnight(clock: re.Match[str], period: int | None) -> timedelta:
     """One o'clock tonight is tomorrow."""
     hour = _whole(clock["hour"])
-    minutes = 30 if clock["minute"] in WORDS["half"] else _whole(clock["minute"] or "0")
+    said_minutes = clock["minute"] or "0"
+    minutes = 30 if said_minutes in WORDS["half"] else _whole(said_minutes)
     if hour > 24 or minutes > 59:
         raise ValueError("not a time of day")
     if period is not None and hour <= 12:

@@ -70,7 +70,9 @@ class Csv(Document):
 
     def _misfit(self, cells: Cells) -> str | None:
         width = len(self._header.names)
-        if any(cells[width:]) or len(cells) <= max(self._header.columns, default=0):
+        has_extra_cells = any(cells[width:])
+        lacks_a_wanted_cell = len(cells) <= max(self._header.columns, default=0)
+        if has_extra_cells or lacks_a_wanted_cell:
             return f"it has {len(cells)} cells, and the header has {width}"
         return None
 

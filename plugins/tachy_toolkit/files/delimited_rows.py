@@ -101,7 +101,8 @@ class RowReader:
             is_doubtful = any(are_whole)
         else:
             # Prose has commas too, so the lines must also begin as rows do, with a number or a code.
-            has_ids = all(any(map(str.isdigit, line.partition(self._delimiter)[0])) for line in lines)
+            first_cells = [line.partition(self._delimiter)[0] for line in lines]
+            has_ids = all(any(map(str.isdigit, cell)) for cell in first_cells)
             is_doubtful = len(lines) > 1 and all(are_whole) and has_ids and f"{self._delimiter} " not in row.text
         return [row._replace(problem=_MERGED) if is_doubtful else row]
 

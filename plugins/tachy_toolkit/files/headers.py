@@ -35,12 +35,12 @@ def find_header(rows: Sequence[Cells], layout: Layout, file: str) -> Header | No
         if not columns:
             continue
         header = Header(index, rows[index], columns)
-        following = rows[filled_rows[position + 1]] if position + 1 < len(filled_rows) else ()
-        if _filled(header.names) == 1 < _filled(following) and match_columns(following, layout, file):
+        following = next(filter(_filled, rows[index + 1 :]), ())
+        is_lone_cell = _filled(header.names) == 1
+        if is_lone_cell and _filled(following) > 1 and match_columns(following, layout, file):
             continue  # a title that happens to be the column's name
         above = [rows[earlier] for earlier in filled_rows[:position]]
-        is_set_apart = index > 0 and not _filled(rows[index - 1]) and _filled(rows[min(index + 1, len(rows) - 1)]) > 0
-        return header if _is_header(header, above, is_set_apart, layout) else None
+        return header if _is_header(header, above, _is_set_apart(rows, index), layout) else None
     return None
 
 
@@ -83,14 +83,24 @@ def _given_header(rows: Sequence[Cells], header_row: int) -> tuple[int, Cells]:
     if header_row == NO_HEADER:
         width = max(map(len, rows), default=0)
         return ABSENT, [str(number) for number in range(1, width + 1)]
-    return header_row - 1, rows[header_row - 1] if header_row <= len(rows) else ()
+    index = header_row - 1
+    names = rows[index] if index < len(rows) else ()
+    return index, names
+
+
+def _is_set_apart(rows: Sequence[Cells], index: int) -> bool:
+    """Whether a blank row stands just above this one, and none just below."""
+    has_blank_above = index > 0 and not _filled(rows[index - 1])
+    has_blank_below = index + 1 < len(rows) and not _filled(rows[index + 1])
+    return has_blank_above and not has_blank_below
 
 
 def _is_header(header: Header, above: Sequence[Cells], is_set_apart: bool, layout: Layout) -> bool:
-    """A row of data may hold the word `text` too. `is_set_apart` means that a blank row stands just above."""
+    """A row of data may hold the word `text` too."""
     if layout.columns and not above:
         return True
-    if any(_NUMBER_OR_DATE.fullmatch(cell) for cell in header.names[: min(header.columns)]):
+    cells_before = header.names[: min(header.columns)]
+    if any(map(_NUMBER_OR_DATE.fullmatch, cells_before)):
         return False
     width = _filled(header.names)
     if width == 1 and not (is_set_apart or layout.columns):

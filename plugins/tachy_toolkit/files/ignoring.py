@@ -15,7 +15,8 @@ class GitIgnores:
         lineage = [self._real_folder, *self._real_folder.parents]
         self._top = next((above for above in lineage if (above / ".git").exists()), self._real_folder)
         # Whoever names an ignored folder means it, so then only the rules within it count.
-        if any(self._ignores(above, is_folder=True) for above in lineage[: lineage.index(self._top)]):
+        below_top = lineage[: lineage.index(self._top)]
+        if any(self._ignores(above, is_folder=True) for above in below_top):
             self._top = self._real_folder
 
     def ignores(self, path: Path) -> bool:

@@ -11,8 +11,11 @@ INTENT_COLUMNS: tuple[str, ...] = tuple(_NAMES["columns"]["intent"])
 PROSE_WORDS: tuple[str, ...] = (*TEXT_COLUMNS, *_NAMES["columns"]["prose"])
 INSTALLED_FOLDERS: tuple[str, ...] = tuple(_NAMES["folders"]["installed"])
 ENVIRONMENT_MARKERS: tuple[str, ...] = tuple(_NAMES["folders"]["markers"])
+_NOT_PROSE: tuple[str, ...] = tuple(_NAMES["files"]["not_prose"])
 
 
 def is_named_as_not_prose(path: PurePath) -> bool:
+    if not path.name:
+        return False
     name = PurePath(path.parent.name.lower(), path.name.lower().removesuffix(".gz"))
-    return bool(path.name) and any(name.match(pattern) for pattern in _NAMES["files"]["not_prose"])
+    return any(map(name.match, _NOT_PROSE))

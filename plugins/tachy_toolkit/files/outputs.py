@@ -91,7 +91,10 @@ def _destination(path: Path, draft_prefix: str, sources: Sequence[Path]) -> Iter
 
 def _refuse_read_only(path: Path) -> None:
     """Replacing a file needs no leave to write it, and root needs none at all, so this is checked by hand."""
-    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+    if not path.exists():
+        return
+    owner_may_write = path.stat().st_mode & stat.S_IWUSR
+    if not owner_may_write or not os.access(path, os.W_OK):
         raise FileError(f"cannot write {path}: it is read-only")
 
 

@@ -28,10 +28,9 @@ def refuse_overwrite(output: Path | None, *inputs: Path | None, config: Config |
     if output is None or output == STANDARD or not os.access(output, os.F_OK):
         return
     paths = [path for path in inputs if path is not None]
-    for path in files_named_by(config) if config else []:
+    if config:
         # The model folder that a configuration names is what training is meant to replace.
-        if not (path.is_dir() and output.is_dir()):
-            paths.append(path)
+        paths += [path for path in files_named_by(config) if not (path.is_dir() and output.is_dir())]
     for path in paths:
         if _would_replace(output, path):
             name = "standard input" if path == STANDARD else path

@@ -66,7 +66,9 @@ class Passage:
     def range_in_file(self, start: int, end: int) -> tuple[int, int] | None:
         """None if any of it is locked, or if markup stands within it."""
         starts = self._starts[start:end]
-        if not starts or _LOCKED in starts or starts[1:] != self._ends[start : end - 1]:
+        if not starts or _LOCKED in starts:
+            return None
+        if starts[1:] != self._ends[start : end - 1]:  # a character does not begin where the last one ended
             return None
         return starts[0], self._ends[end - 1]
 

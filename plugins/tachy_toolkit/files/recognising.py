@@ -89,8 +89,11 @@ def table_format_of(text: str, *, needs_known_header: bool) -> str | None:
         width, count = widths.most_common(1)[0]
         first = next(row for row in rows if len(row) == width)
         has_spaces = any(cell.startswith(" ") for cell in first)
-        if _has_text_column(first):
-            is_table = count == len(rows) > 1 if has_spaces else count >= len(rows) / 2
+        has_known_header = _has_text_column(first)
+        if has_known_header and has_spaces:
+            is_table = count > 1 and count == len(rows)
+        elif has_known_header:
+            is_table = count >= len(rows) / 2
         elif needs_known_header:
             is_table = False
         elif len(rows) == 1:  # a pipe may have sent only the header so far

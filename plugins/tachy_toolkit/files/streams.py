@@ -184,7 +184,9 @@ class Source:
         """Refuse a file that is in another encoding throughout, rather than one line at a time."""
         marked = [] if block.isascii() else [line for line in block.splitlines() if not line.isascii()]
         undecoded = [line for line in marked if self.problem_in(line)]
-        if len(undecoded) > len(marked) / 2 or block.count("\0") > max(_MOST_NULS * len(block), 2):
+        is_mostly_undecoded = len(undecoded) > len(marked) / 2
+        is_full_of_nuls = block.count("\0") > max(_MOST_NULS * len(block), 2)
+        if is_mostly_undecoded or is_full_of_nuls:
             raise self._not_text()
 
     def _refuse_misnamed_utf8(self) -> None:

@@ -57,7 +57,8 @@ class MarkdownPage(MarkedUpDocument):
             indent = len(line) - len(line.lstrip())
             start = self._find(line.strip(), number)
             if start is not None:
-                self._add_line(passage, masked[offset + indent : offset + len(line.rstrip())], start)
+                end = offset + len(line.rstrip())
+                self._add_line(passage, masked[offset + indent : end], start)
             passage.add_locked(" ")
             offset += len(line) + 1
         passage.lock_words(CODE_WORD)

@@ -41,10 +41,7 @@ class Parquet(Document):
     def _choose_columns(self, schema: pa.Schema) -> list[str]:
         columns = match_columns(schema.names, self.layout, self.source.name)
         if not columns and not self.layout.columns:
-            # The one column of strings may well be an id, so its name must show that it is not.
-            texts = [index for index, field in enumerate(schema) if _is_text(field.type)]
-            if len(texts) == 1 and (len(schema) == 1 or names_prose(schema[texts[0]].name)):
-                columns = texts
+            columns = _only_text_column(schema)
         if not columns:
             raise no_column(schema.names, self.layout, self.source.name)
         fields = [schema[column] for column in columns]
@@ -96,6 +93,15 @@ def _new_values(record: Record, outcomes: Sequence[Outcome]) -> list[bytes | Non
         if values[column] is not None:
             values[column] = outcome.text
     return [value.encode() if isinstance(value, str) else value for value in values]
+
+
+def _only_text_column(schema: pa.Schema) -> list[int]:
+    """Among other columns, the one of strings may well be an id, so its name must show that it is not."""
+    texts = [index for index, field in enumerate(schema) if _is_text(field.type)]
+    if len(texts) != 1:
+        return []
+    name = schema.names[texts[0]]
+    return texts if len(schema) == 1 or names_prose(name) else []
 
 
 def _is_text(kind: pa.DataType) -> bool:

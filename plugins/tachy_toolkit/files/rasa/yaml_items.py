@@ -115,7 +115,9 @@ def _line_ranges(node: Any, text: str) -> Iterator[tuple[int, int]]:
         start = _after(_LINE, text, start, end)
     for line in _LINE.finditer(text, start, end):
         if not line[0].lstrip().startswith("#"):
-            yield _after(_BULLET, text, *line.span()), line.start() + len(line[0].rstrip())
+            example_start = _after(_BULLET, text, *line.span())
+            example_end = line.start() + len(line[0].rstrip())
+            yield example_start, example_end
 
 
 def _after(pattern: re.Pattern[str], text: str, start: int, end: int) -> int:

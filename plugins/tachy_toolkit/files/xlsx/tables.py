@@ -85,8 +85,10 @@ class Tables:
                 continue
             first_number = first_number or row.number
             if len(table.first_rows) < row.number < first_number + SAMPLE:
-                table.first_rows += [()] * (row.number - 1 - len(table.first_rows))
-                table.first_rows.append([value_at(row, column) for column in range(max(row.cells) + 1)])
+                blank_rows = row.number - 1 - len(table.first_rows)
+                width = max(row.cells) + 1
+                table.first_rows += [()] * blank_rows
+                table.first_rows.append([value_at(row, column) for column in range(width)])
         return table
 
 
