@@ -9,6 +9,7 @@ from tachy_eval.comparing import CHOOSING_AN_NLU, SHIPPED_NLU, Comparer, Compari
 from tachy_eval.grouping import CorrectionGroups
 from tachy_eval.labels import NO_INTENT, flattened
 from tachy_eval.report import Listing, Report, Row, Share, Verdict
+from tachy_eval.wording import listed
 from tachy_toolkit.terminal import counted
 
 
@@ -98,7 +99,7 @@ def _kinds_of_change(messages: Sequence[Seen]) -> list[str]:
         kinds[_kind_of_change(message.outcome)] += message.times
     if not kinds:
         return []
-    parts = ", ".join(f"{count:,} would {kind}" for kind, count in kinds.most_common())
+    parts = listed([f"{count:,} would {kind}" for kind, count in kinds.most_common()])
     return [f"Of those, {parts}.", "Without labels, only you can tell which of these changes are right."]
 
 

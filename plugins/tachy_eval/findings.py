@@ -11,6 +11,8 @@ from tachy_eval.labels import flattened, is_right
 from tachy_eval.report import Listing, Row
 from tachy_models.words import plain_words
 
+_SHORT_FORM = "teencode"  # the kind of a correction that spells one out
+
 
 class Trial(NamedTuple):
     """One labelled message in one condition, and what became of it."""
@@ -87,7 +89,10 @@ def false_corrections(trials: Sequence[Trial]) -> Listing:
             start, end = typed.to_original(fix.start, fix.end)
             wanted = typed.original[start:end]
             is_in_doubt = any(own.start < end and start < own.end for own in own_fixes.get(typed.original, ()))
-            if not is_in_doubt and plain_words(fix.replacement) != plain_words(wanted):
+            is_own_short_form = fix.kind == _SHORT_FORM and fix.original == wanted
+            if is_in_doubt or is_own_short_form:
+                continue
+            if plain_words(fix.replacement) != plain_words(wanted):
                 groups.add(fix, trial.outcome, is_harmed=trial.is_broken_by_words, wanted=wanted)
     explanation = "In the unaccented and mistyped copies, tachy wrote something other than your own word."
     return Listing("false_corrections", "Words that tachy did not restore", explanation, groups.rows())

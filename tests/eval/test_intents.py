@@ -22,6 +22,14 @@ LABELLED = {
     "bật đèn; tắt quạt": "fan+light",
     "bật đèn và quạt": "light+fan",
 }
+SPELLS_OUT_WHEN_UNACCENTED = """
+from tachy import Edit, hookimpl
+
+@hookimpl
+def correct(message):
+    if message.text == "den sang k":
+        return [Edit(4, 8, "sàng", "diacritics"), Edit(9, 10, "không", "teencode")]
+"""
 
 
 def evaluate(config, labelled=LABELLED):
@@ -58,6 +66,12 @@ def test_corrections_are_grouped_and_a_fixed_typo_is_not_false(toy_config):
     assert own == [("ktv", 2, 2), ("ko", 2, 0), ("den", 1, 0)]
     false = {(row["typed"], row["got"], row["wanted"]) for row in report["false_corrections"]}
     assert false == {("quat", "quát", "quạt")}
+
+
+def test_a_short_form_that_the_owner_typed_is_not_false_in_a_copy(toy_config, write):
+    write("toys/fixer.py", SPELLS_OUT_WHEN_UNACCENTED)
+    report = evaluate(toy_config, {"đèn sáng k": "light"}).to_dict()
+    assert {row["typed"] for row in report["false_corrections"]} == {"sang"}
 
 
 def test_the_text_opens_with_the_verdict_and_lists_the_harm_first(toy_config, capsys):
