@@ -171,3 +171,10 @@ def test_lookups_alone_will_do_for_a_vocabulary(write):
 def test_a_json_array_with_keys_of_its_own(write):
     path = write("a.json", '[{"q": "đi Đà Nẵng", "a": "go", "entities": [{"entity": "city", "start": 3, "end": 10}]}]')
     assert read_dataset(path, Layout([["q"], ["a"]])).examples == [EXAMPLE]
+
+
+@pytest.mark.parametrize("form", ["{}\n", "[{}]"])
+def test_json_as_pandas_leaves_it(write, form):
+    entities = [{"entity": "city", "start": 3.0, "end": 10.0}]
+    row = json.dumps({"text": "đi Đà Nẵng", "intent": "go", "entities": entities, "note": float("nan")})
+    assert read_dataset(write("a.json", form.format(row))).examples == [EXAMPLE]

@@ -73,7 +73,7 @@ class Csv(Document):
         has_extra_cells = any(cells[width:])
         lacks_a_wanted_cell = len(cells) <= max(self._header.columns, default=0)
         if has_extra_cells or lacks_a_wanted_cell:
-            return f"it has {len(cells)} cells, and the header has {width}"
+            return f"the header has {width} cells, and this row has {len(cells)}"
         return None
 
     def write(self, records: Written, sink: IO[bytes]) -> None:

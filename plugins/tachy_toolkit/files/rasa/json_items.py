@@ -57,7 +57,7 @@ def read_json(text: str, file: str) -> list[Item]:
 
 def _intent(typed: msgspec.Raw, place: str) -> Item:
     try:
-        example = msgspec.json.decode(typed, type=_Example)
+        example = msgspec.json.decode(typed, type=_Example, strict=False)
     except (ValueError, RecursionError) as error:
         return Item("intent", "", [Example(place, "", str(error))])
     name = "" if example.intent is None else str(example.intent)
