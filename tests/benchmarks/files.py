@@ -24,8 +24,16 @@ from common import TACHY, messages, table
 from tachy import Pipeline
 from tachy_models.words import unaccent
 
-SMALL = 100_000
+SMALL = 50_000  # a page of many more lines would be past its limit
 LARGE = 1_000_000
+# How each of these formats opens, and how it holds one text.
+PAGES = {
+    ".txt": ("", "{}\n"),
+    ".md": ("", "{}\n\n"),
+    ".html": ("", "<p>{}</p>\n"),
+    ".yml": ("nlu:\n- intent: a\n  examples: |\n", "    - {}\n"),
+}
+SUFFIXES = [".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet", *PAGES]
 MEGABYTE = 1_000_000
 MEMORY_CAP = 2000 * MEGABYTE
 QUERIES = [query for row in messages() for query in row["queries"]]
@@ -78,32 +86,40 @@ def make(path, count):
         for row in rows:
             sheet.append(row)
         book.save(path)
-    elif path.suffix == ".csv":
+    elif path.suffix in (".csv", ".tsv"):
         with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
+            csv.writer(file, "excel" if path.suffix == ".csv" else "excel-tab").writerows(rows)
     elif path.suffix == ".json":
         path.write_text(json.dumps(list(objects), ensure_ascii=False), "utf-8")
     elif path.suffix == ".jsonl":
         path.write_text("\n".join(json.dumps(row, ensure_ascii=False) for row in objects), "utf-8")
     else:
-        path.write_text("\n".join(texts(count)), "utf-8")
+        opening, line = PAGES[path.suffix]
+        path.write_text(opening + "".join(map(line.format, texts(count))), "utf-8")
     return path
 
 
-def speed_rows(folder):
+def format_rows(folder):
+    """In processor time, so that other work on the machine does not count."""
     pipeline = Pipeline(until="correct")
     sample = list(texts(SMALL))
-    started = time.perf_counter()
+    started = time.process_time()
     deque(pipeline.pipe(sample), 0)
-    base = SMALL / (time.perf_counter() - started)
-    yield "`Pipeline.pipe`", f"{SMALL:,}", 1, base, 100, "-"
-    runs = [(suffix, SMALL, 1) for suffix in (".txt", ".csv", ".jsonl", ".json", ".xlsx", ".parquet")]
-    runs += [(".jsonl", LARGE, 1), (".txt", LARGE, 1), (".txt", LARGE, 2)]
-    for suffix, count, jobs in runs:
-        run = clean(make(folder / f"in{suffix}", count), jobs)
+    base = SMALL / (time.process_time() - started)
+    yield "`Pipeline.pipe`", "-", base, 100, "-"
+    for suffix in SUFFIXES:
+        tiny = clean(make(folder / f"in{suffix}", 3), jobs=1)
+        run = clean(make(folder / f"in{suffix}", SMALL), jobs=1)
+        assert tiny.status == run.status == 0
+        speed = SMALL / run.processor_seconds
+        yield suffix, tiny.processor_seconds, speed, round(100 * speed / base), run.megabytes
+
+
+def large_rows(folder):
+    for suffix, jobs in [(".jsonl", 1), (".txt", 1), (".txt", 2)]:
+        run = clean(make(folder / f"in{suffix}", LARGE), jobs)
         assert run.status == 0
-        speed = count / run.seconds
-        yield suffix, f"{count:,}", jobs, speed, round(100 * speed / base), run.megabytes
+        yield suffix, f"{LARGE:,}", jobs, LARGE / run.seconds, run.megabytes
     assert filecmp.cmp(folder / "out1-in.txt", folder / "out2-in.txt", shallow=False)
 
 
@@ -162,4 +178,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         table(["input", "KB", "exit status", "processor seconds", "MB"], costly_rows(scratch))
-        table(["input", "lines", "jobs", "lines a second", "% of `pipe`", "main process, MB"], speed_rows(scratch))
+        table(["input", "seconds for 3 lines", "lines a second", "% of `pipe`", "MB"], format_rows(scratch))
+        table(["input", "lines", "jobs", "lines a second", "main process, MB"], large_rows(scratch))
