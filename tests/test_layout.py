@@ -1,6 +1,9 @@
 """Which package may import which, and that nothing imports itself in a circle."""
 
 import ast
+import re
+import sys
+import tomllib
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -25,6 +28,14 @@ PUBLIC = {
     "tachy": set(tachy.__all__),
     "tachy.options": {"config_options", "current_config", "setting_option"},
     "tachy.testing": {"ODD_TEXTS", "build_pipeline", "check_plugin"},
+}
+# The libraries whose name on PyPI is not the name that is imported.
+DISTRIBUTIONS = {
+    "jwt": "pyjwt",
+    "markdown_it": "markdown-it-py",
+    "pycrfsuite": "python-crfsuite",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
 }
 
 
@@ -119,3 +130,12 @@ def test_only_the_kernels_public_names_are_used_outside_it(folder):
     used = {pair for path in modules_in(folder).values() for pair in imports_of(path) if package_of(pair[0]) == "tachy"}
     assert used
     assert [(source, name) for source, name in used if name not in PUBLIC.get(source, ())] == []
+
+
+def test_every_imported_library_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [requirement for extra in project["optional-dependencies"].values() for requirement in extra]
+    declared = {re.match(r"[\w-]+", requirement)[0] for requirement in [*project["dependencies"], *extras]}
+    imported = {package_of(source) for path in MODULES.values() for source, _ in imports_of(path)}
+    libraries = imported - sys.stdlib_module_names - set(map(package_of, MODULES))
+    assert {DISTRIBUTIONS.get(name, name.replace("_", "-")) for name in libraries} - declared == set()

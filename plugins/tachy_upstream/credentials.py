@@ -43,6 +43,8 @@ class _Signer:
     def _sign(self) -> None:
         import jwt
 
+        if self._method in jwt.algorithms.requires_cryptography and not jwt.algorithms.has_crypto:
+            raise ConfigError(f'signing a token with {self._method} needs an extra; run `pip install "tachy[crypto]"`')
         self._signed_at = int(time.time())
         # Dated a minute back, since a server whose clock is behind ours refuses a token from its future.
         issued = self._signed_at - 60

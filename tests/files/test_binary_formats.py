@@ -185,6 +185,17 @@ def test_a_workbook_past_a_limit_is_refused(rewrite, rows, shared, message):
         rewrite("a.xlsx", workbook_of(rows, shared))
 
 
+def test_a_workbook_that_declares_entities_is_refused(rewrite, workbook):
+    content = parts(workbook)
+    content["xl/workbook.xml"] = b'<!DOCTYPE workbook [<!ENTITY a "b">]><workbook>&a;</workbook>'
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, part in content.items():
+            archive.writestr(name, part)
+    with pytest.raises(FileError, match="declares a document type"):
+        rewrite("b.xlsx", file.getvalue())
+
+
 def parquet_of(table, **options):
     file = io.BytesIO()
     pq.write_table(table, file, **options)

@@ -118,3 +118,11 @@ def test_parquet_without_pyarrow_names_the_extra(tachy, write):
     done = tachy("clean", write("a.parquet", b"PAR1"), "-o", "b.parquet")
     assert done.returncode
     assert 'needs pyarrow; run `pip install "tachy[parquet]"`' in done.err
+
+
+def test_a_private_key_without_cryptography_names_the_extra(tachy, write):
+    write("site/cryptography.py", "raise ModuleNotFoundError('no cryptography', name='cryptography')")
+    config = write("tachy.toml", '[upstream]\nurl = "http://127.0.0.1:1"\njwt_method = "RS256"\n')
+    done = tachy("parse", "", "--config", config, TACHY_UPSTREAM_JWT_SECRET="key")
+    assert done.returncode
+    assert 'run `pip install "tachy[crypto]"`' in done.err

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple
 from xml.parsers import expat
 
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from tachy_toolkit.files.limits import MAX_CELL, MAX_DEPTH, MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
+from tachy_toolkit.files.xlsx.package import refuse_declarations
 
 _TEXT_TYPES = ("s", "str", "inlineStr")
 _LONGEST_TYPED = len("_x0000_") * MAX_CELL
@@ -58,7 +59,7 @@ class _Reader:
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
         self.parser.CharacterDataHandler = self._characters
-        self.parser.StartDoctypeDeclHandler = _refuse_declarations
+        self.parser.StartDoctypeDeclHandler = refuse_declarations
         self._open: list[str] = []
         self._typed = ""
 
@@ -85,10 +86,6 @@ class _Reader:
             self._typed += text
             if len(self._typed) > _LONGEST_TYPED:
                 raise ValueError(f"a cell is over Excel's limit of {MAX_CELL:,} characters")
-
-
-def _refuse_declarations(*_: Any) -> NoReturn:
-    raise ValueError("it declares a document type, which no spreadsheet does")
 
 
 def _refuse_other_encodings(version: str, encoding: str | None, standalone: int) -> None:

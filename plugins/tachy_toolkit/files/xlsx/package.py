@@ -6,10 +6,9 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, NoReturn
+from xml.etree import ElementTree
 from xml.parsers.expat import ExpatError
-
-from lxml import etree
 
 from tachy_toolkit.files.limits import MAX_SHARED_STRINGS, MAX_UNPACKED, most_unpacked
 from tachy_toolkit.files.records import FileError
@@ -39,6 +38,15 @@ class Patch(NamedTuple):
 class _Link(NamedTuple):
     kind: str
     part: str
+
+
+def refuse_declarations(*_: Any) -> NoReturn:
+    """A declared entity could unpack to any size."""
+    raise ValueError("it declares a document type, which no spreadsheet does")
+
+
+class _TreeBuilder(ElementTree.TreeBuilder):
+    doctype = refuse_declarations
 
 
 class Package:
@@ -101,9 +109,9 @@ class Package:
                 yield patch.content
                 done = patch.end
 
-    def _xml(self, part: str) -> Any:
+    def _xml(self, part: str) -> ElementTree.Element:
         self.check_size(f"{part} unpacks", self._archive.getinfo(part).file_size, _LARGEST_INDEX)
-        return etree.fromstring(self._archive.read(part), etree.XMLParser(resolve_entities=False))
+        return ElementTree.fromstring(self._archive.read(part), ElementTree.XMLParser(target=_TreeBuilder()))
 
     def _links_from(self, part: str) -> dict[str, _Link]:
         folder, name = posixpath.split(part)
