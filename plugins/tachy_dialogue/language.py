@@ -37,6 +37,7 @@ QUESTIONS = phrases("words.questions")
 class Kind(NamedTuple):
     """A kind of slot that many bots have. The data file explains each field."""
 
+    name: str
     names: Phrases
     words: Phrases
     leads: Phrases
@@ -46,13 +47,13 @@ class Kind(NamedTuple):
     sample: str
 
 
-def _kind(table: dict[str, str]) -> Kind:
+def _kind(name: str, table: dict[str, str]) -> Kind:
     lists = {key: Phrases(entries(table.get(key, ""))) for key in ("names", "words", "leads", "units", "asks")}
     pattern = re.compile(table["pattern"]) if "pattern" in table else None
-    return Kind(**lists, pattern=pattern, sample=table.get("sample", ""))
+    return Kind(name, **lists, pattern=pattern, sample=table.get("sample", ""))
 
 
-KINDS = [_kind(table) for table in LANGUAGE["kinds"].values()]
+KINDS = [_kind(name, table) for name, table in LANGUAGE["kinds"].items()]
 
 
 def name_as_words(name: str) -> Words:

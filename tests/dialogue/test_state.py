@@ -111,6 +111,10 @@ def test_a_follow_up_is_completed_and_an_unrelated_question_is_left_alone(tracki
         (["> Anh cần mấy vé ạ?", "3"], {"city.from": "Hà Nội", "city.to": "Huế", "seats": "3"}),
         (["> Anh đi từ đâu ạ?", "Phủ Lý"], {"city.from": "Phủ Lý", "city.to": "Huế"}),
         (["> Anh có yêu cầu gì về giờ không?", "không"], {"city.from": "Hà Nội", "city.to": "Huế", "time": "dontcare"}),
+        (["3"], {"city.from": "Hà Nội", "city.to": "Huế", "seats": "3"}),
+        (["à không phải, Vinh cơ"], {"city.from": "Hà Nội", "city.to": "Vinh"}),
+        (["đặt vé đi Đà Lạt, à không, Vinh"], {"city.from": "Hà Nội", "city.to": "Vinh"}),
+        (["bỏ đi"], {"city.from": "Hà Nội", "city.to": "Huế"}),
         (["đặt vé từ Huế đi Vinh"], {"city.from": "Huế", "city.to": "Vinh"}),
     ],
 )
@@ -121,6 +125,10 @@ def test_values_change_go_and_answer_questions(tracking, lines, state):
 def test_one_value_can_fill_two_roles(tracking):
     result = talk(tracking("coach"), "đặt vé đi Huế", "> Anh đi từ đâu ạ?", "Huế")
     assert slots(result) == {"city.to": "Huế", "city.from": "Huế"}
+
+
+def test_a_bare_value_fills_what_is_missing(tracking):
+    assert slots(talk(tracking("coach"), "đặt vé đi Huế", "Phủ Lý")) == {"city.to": "Huế", "city.from": "Phủ Lý"}
 
 
 def test_a_bare_number_takes_the_words_of_the_one_that_it_replaces(tracking):
@@ -163,7 +171,7 @@ def test_the_shipped_nlu_needs_no_settings():
 def test_an_unknown_nlu_is_learned_from_the_conversation(foreign):
     first = "áo khoác có màu trắng không"
     assert texts(talk(foreign, first, "còn màu xanh rêu thì sao")) == ["áo khoác có màu xanh rêu không"]
-    assert texts(talk(foreign, first, "giá bao nhiêu")) == ["giá bao nhiêu áo khoác màu trắng"]
+    assert texts(talk(foreign, first, "giá bao nhiêu")) == ["áo khoác màu trắng giá bao nhiêu"]
     assert texts(talk(foreign, first, "mấy giờ đóng cửa")) == ["mấy giờ đóng cửa"]
 
 
@@ -175,7 +183,7 @@ def test_an_unknown_nlu_is_asked_what_it_calls_a_slot(foreign):
 def test_an_owner_says_what_an_intent_takes_and_requests():
     pipeline = with_keywords(takes={"price": ["product"]}, requests={"price": ["giá"]}, words={"fit": ["dáng"]})
     result = talk(pipeline, "áo khoác có màu trắng không", "dáng nào cũng được", "cho xin giá")
-    assert texts(result) == ["cho xin giá áo khoác"]
+    assert texts(result) == ["áo khoác cho xin giá"]
     assert result.to_dict()["state"]["requested"] == ["giá"]
     assert slots(result)["fit"] == "dontcare"
 

@@ -9,7 +9,7 @@ from tachy_dialogue.state.knowledge import Knowledge
 from tachy_dialogue.state.memory import Request, Value
 from tachy_dialogue.state.schema import entity_and_role
 from tachy_dialogue.state.values import Found
-from tachy_dialogue.words import Run, Words
+from tachy_dialogue.words import Phrases, Run, Words
 
 
 class Piece(NamedTuple):
@@ -70,9 +70,14 @@ def _refilled(request: Request, values: Mapping[str, Value], knowledge: Knowledg
 
 
 def _where_to_add(words: Words) -> int:
-    """At the end of a request, but before its closing `không` and particles."""
+    """At the end of a request, but before its closing `không`, `thế nào` or particles."""
     ending = question_ending(words)
     end = ending.start if ending else without_politeness(words, words.all()).end
+    asking = phrases("words.last_questions").before(words, end)
+    if asking and asking.start > 0:
+        return words.ends[asking.start - 1]
+    if end < len(words) and phrases("words.prepositions").before(words, end):
+        end += 1
     return words.ends[end - 1] if end else len(words.text)
 
 
@@ -81,7 +86,7 @@ def pointer_in(words: Words) -> Run | None:
     for run in phrases("leaning.pronouns").find(words):
         return run
     for run in phrases("leaning.pointers").find(words):
-        if run.start > 0:
+        if run.start > 0 and not phrases("leaning.times").before(words, run.start):
             noun = phrases("leaning.pointed_at").before(words, run.start)
             return Run(noun.start, run.end) if noun else run
     return None
@@ -92,6 +97,8 @@ def ways_to_add(query: Query, words: Words, values: Mapping[str, Value]) -> list
     pieces = [piece for slot, value in values.items() for piece in _pieces_of(slot, value) if piece.text]
     pointer = pointer_in(words)
     places = [Span(_where_to_add(words), _where_to_add(words)), Span(0, 0)]
+    if pieces[0].slot:  # a value with no lead is most often the subject
+        places.reverse()
     if pointer:
         places.insert(0, Span(words.starts[pointer.start], words.ends[pointer.end - 1]))
     completions = []
@@ -118,3 +125,17 @@ def _located(pieces: Sequence[Piece], text: str, start: int) -> list[Slot]:
             slots.append(Slot(entity, start, start + len(words), None if piece.value == words else piece.value, role))
         start += len(words)
     return slots
+
+
+def places_of(slots: Sequence[str], values: Mapping[str, Value], text: str) -> dict[str, tuple[int, int]]:
+    """Where each value stands as whole words. Two slots with one value take its places in turn."""
+    words = Words(text)
+    places: dict[str, tuple[int, int]] = {}
+    taken: list[Run] = []
+    for slot in sorted((slot for slot in slots if slot in values), key=lambda slot: -len(values[slot].text)):
+        for run in Phrases([values[slot].text]).find(words):
+            if not any(map(run.overlaps, taken)):
+                taken.append(run)
+                places[slot] = (words.starts[run.start], words.ends[run.end - 1])
+                break
+    return places

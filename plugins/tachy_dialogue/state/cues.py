@@ -9,6 +9,7 @@ from tachy_dialogue.state.memory import Memory
 from tachy_dialogue.state.profiles import NAMED, Profile
 from tachy_dialogue.words import Phrases, Run, Words
 
+MOST_CUES = 5  # of a kind, in one query
 FURTHEST_VALUE = 3  # words between a cue and the value that it takes back
 
 
@@ -32,6 +33,7 @@ class Cues:
 def find_cues(words: Words, memory: Memory, knowledge: Knowledge) -> Cues:
     cues = Cues()
     _find_indifferences(words, knowledge, cues)
+    del cues.indifferences[MOST_CUES:]
     _find_no_preference(words, memory.question, cues)
     _find_rejections(words, memory, knowledge, cues)
     cues.corrects = bool(cues.rejected)
@@ -70,9 +72,9 @@ def _find_no_preference(words: Words, question: str, cues: Cues) -> None:
 def _find_rejections(words: Words, memory: Memory, knowledge: Knowledge, cues: Cues) -> None:
     into = phrases("correcting.into")
     for cue, sequel in _rejecting_cues(words):
-        if not cues.is_free(cue):
+        if not cues.is_free(cue) or len(cues.rejected) == MOST_CUES:
             continue
-        if sequel is None:
+        if sequel is None and cue.end < words.clause_of(cue.start).end:
             cues.refusal_ends.add(cue.end)
         for slot, value in reversed(memory.slots.items()):
             mention = _mention_after(words, cue, value.text, knowledge.profile(slot), may_skip=sequel is not None)

@@ -27,6 +27,9 @@ class Bot:
         listed = {intent: dict.fromkeys(slots, 1.0) for intent, slots in settings.takes.items()}
         self.intents = {**(schema.intents or _SHIPPED_INTENTS), **listed}
 
+    def is_shipped(self, intent: str) -> bool:
+        return self.intents.get(intent) is _SHIPPED_INTENTS.get(intent, {})
+
     def slot_for(self, bots_slot: str) -> str:
         """Our name for a slot of the bot's own, which is that of the entity that fills it."""
         return self._fillers.get(bots_slot, bots_slot)

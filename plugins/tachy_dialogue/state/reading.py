@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from tachy import Nlu, Understanding
-from tachy_dialogue.language import is_question, phrases, wants_to_leave
+from tachy_dialogue.language import QUESTIONS, is_question, phrases, wants_to_leave
 from tachy_dialogue.state.cues import Cues, find_cues
 from tachy_dialogue.state.knowledge import Knowledge
 from tachy_dialogue.state.memory import Memory, Request
@@ -16,6 +16,7 @@ from tachy_dialogue.words import Run, Words
 # What the conversation adds to the score of a fragment's value, for a slot that is…
 JUST_REJECTED = 4.0
 ASKED_FOR = 3.0
+MISSING = 2.4  # from the last request
 IN_THE_LAST_REQUEST = 2.0
 TAKEN_BY_THE_LAST_REQUEST = 1.0
 SAID_LAST = 0.3
@@ -52,16 +53,16 @@ class Reader:
         finder = Finder(words, understanding.slots, self._knowledge, cues.covered)
         asked = self._asked_slots()
         reading = Reading(words, cues)
-        if self._memory.requests and len(words) <= LONGEST_FRAGMENT:
-            may_guess = cues.leans or cues.corrects or bool(asked)
+        if self._memory.requests and _may_be_a_fragment(words, cues):
+            is_a_name = len(words) > 1 and all(map(words.is_name, range(1, len(words)))) and words.text[0].isupper()
+            may_guess = cues.leans or cues.corrects or bool(asked) or is_a_name
             reading.values = finder.in_fragment(self._expected(cues, asked), may_guess=may_guess)
             if self._is_all_explained(reading, may_choose=cues.corrects or bool(asked)):
                 reading.request = self._request_for(reading, asked, is_marked=is_marked)
         if reading.request:
             reading.values = [self._with_implied_words(found) for found in reading.values]
-            reading.is_answer = any(found.slot in asked for found in reading.values) and not (
-                cues.rejected or cues.leans
-            )
+            fills_what_was_asked = any(found.slot in asked for found in reading.values)
+            reading.is_answer = fills_what_was_asked and not cues.rejected and not cues.leans
         else:
             reading.values = finder.in_request(understanding.intent.name if understanding.intent else "")
             reading.values = reading.values or self._whole_answer(words, cues)
@@ -102,11 +103,18 @@ class Reader:
                     expected[slot] = TAKEN_BY_THE_LAST_REQUEST
             for slot in request.slots[-1:]:
                 expected[slot] = IN_THE_LAST_REQUEST + SAID_LAST
+            if not (asked or cues.leans or cues.corrects):
+                expected |= self._missing_from(request)
         for slot in asked[:1]:
             expected[slot] = ASKED_FOR + expected.get(slot, 0.0)
         for slot in cues.rejected:
             expected[slot] = JUST_REJECTED
         return expected
+
+    def _missing_from(self, request: Request) -> dict[str, float]:
+        """Where we cannot hear the bot, a bare value most likely answers its question for a slot that is missing."""
+        shares = self._knowledge.bot.intents.get(request.intent, {}) if request is self._memory.requests[-1] else {}
+        return {slot: MISSING + share / 10 for slot, share in shares.items() if slot not in request.slots}
 
     def _last_request_with_slots(self) -> Request | None:
         for request in reversed(self._memory.requests):
@@ -119,8 +127,8 @@ class Reader:
         slots = [found.slot for found in reading.values] + reading.cues.rejected
         latest_first = self._memory.requests[::-1]
         if not slots or set(slots) & set(asked):
-            is_known = self._knowledge.bot.has_examples
-            return (is_known and self._last_request_with_slots()) or latest_first[0]
+            request = self._last_request_with_slots() if self._knowledge.bot.has_examples else None
+            return request or latest_first[0]
         for request in latest_first:
             shares = [self._knowledge.share(request.intent, slot) for slot in slots]
             if set(slots) & set(request.slots) or any(shares):
@@ -182,6 +190,12 @@ class Reader:
         if question.keys and phrases("words.conjunctions").are_in(question, question.clause_of(len(question) - 1)):
             return asked[:1] + [slot for slot in asked[1:2] if slot not in self._memory.slots]
         return asked[:1]
+
+
+def _may_be_a_fragment(words: Words, cues: Cues) -> bool:
+    """A question word of its own makes a whole request, unless it is part of a name."""
+    own_questions = [run for run in QUESTIONS.find(words) if cues.is_free(run) and not words.is_name(run.start)]
+    return len(words) <= LONGEST_FRAGMENT and not own_questions
 
 
 def _is_refused(found: Found, cues: Cues) -> bool:

@@ -2,17 +2,18 @@
 
 import msgspec
 
-from tachy import Intent, Message, Nlu, Query, Slot, Understanding
+from tachy import Message, Nlu, Query, Slot, Understanding
 from tachy_dialogue.language import is_question, name_as_words, only_looks_up, phrases, says
-from tachy_dialogue.state.completing import pointer_in, repeat_request
-from tachy_dialogue.state.inheriting import inheritable, with_inherited
+from tachy_dialogue.state.completing import places_of, pointer_in
+from tachy_dialogue.state.fragments import as_request, should_repeat, with_entities
+from tachy_dialogue.state.inheriting import Inheritance, with_inherited
 from tachy_dialogue.state.knowledge import Bot, Knowledge
 from tachy_dialogue.state.memory import DONT_CARE, Memory, Request, Value
 from tachy_dialogue.state.profiles import NAMED
 from tachy_dialogue.state.reading import Reader, Reading
-from tachy_dialogue.state.schema import REQUEST_MARKS, entity_and_role, marks_a_request, slot_name
+from tachy_dialogue.state.schema import REQUEST_MARKS, marks_a_request, slot_name
 from tachy_dialogue.state.values import Found
-from tachy_dialogue.words import Phrases, Run, Words
+from tachy_dialogue.words import Run, Words
 from tachy_models.words import is_payload
 
 COMPLETED = "completed"  # the key in a query's `data`, which lists the slots that it got from earlier turns
@@ -107,11 +108,13 @@ class Tracker:
     def _value_of(self, found: Found, words: Words, request: Request) -> Value:
         """Its lead is kept only if that names the slot, and so fits in any sentence."""
         lead, reliability = self._knowledge.profile(found.slot).lead(words, found.run.start)
+        if reliability < NAMED:
+            lead = phrases("words.locating").before(words, found.run.start) or Run(0, 0)
         earlier = self._memory.slots.get(found.slot, Value(None))
         return Value(
             msgspec.to_builtins(found.value, enc_hook=str),
             found.text,
-            words.said(lead).lower() if reliability == NAMED else earlier.lead,
+            words.said(lead).lower() or earlier.lead,
             words.said(Run(found.run.end, found.phrase.end)),
             self._memory.turn,
             request.intent,
@@ -124,17 +127,19 @@ class Tracker:
         request = Request(intent.name if intent else "", query.text, only_looks_up=only_looks_up(reading.words))
         request.requested = [] if marked else self._knowledge.bot.requested_by(request.intent)
         self.requested += [slot for slot in marked if slot not in reading.indifferent] + request.requested
+        earlier = self._memory.values()
+        changed = [found.slot for found in reading.values if earlier.get(found.slot, found.value) != found.value]
         self._note(reading, request)
         if intent is None or self._memory.asked_slot:
             return query
         request.confidence = round(intent.confidence, 3)
-        inherited = inheritable(request, reading, self._memory, self._knowledge)
+        inherited = Inheritance(request, reading, changed, self._memory, self._knowledge).values()
         inherited = {slot: value for slot, value in inherited.items() if slot not in self._told}
         completed, inherited = with_inherited(query, reading.words, inherited, self._knowledge, self._nlu)
         self._use(completed, inherited)
         request.slots = [*inherited, *request.slots]
         request.text = completed.text
-        request.places = _places(request.slots, self._memory.slots, completed.text)
+        request.places = places_of(request.slots, self._memory.slots, completed.text)
         self._memory.note(request)
         return completed
 
@@ -148,74 +153,21 @@ class Tracker:
         values = {slot: slots[slot] for slot in request.slots if slot in slots and slots[slot].text}
         own = {found.slot for found in reading.values}
         earlier = {slot: value for slot, value in values.items() if slot not in own}
-        completed = None
-        if _should_repeat(request, reading) and own <= values.keys():
-            completed = self._repeated(query, reading, request, values)
-        completed = completed or _with_entities(query, reading, earlier)
+        repeated = None
+        if should_repeat(request, reading) and own <= values.keys():
+            repeated = as_request(query, reading, request, values, self._knowledge, self._nlu)
+        completed = repeated or with_entities(query, reading, earlier)
         self._use(completed, earlier)
-        return completed
-
-    def _repeated(self, query: Query, reading: Reading, request: Request, values: dict[str, Value]) -> Query | None:
-        """None if the NLU finds that the new value has made another request of it."""
-        completed, slots = repeat_request(query, reading.words, reading.values[-1], request, values, self._knowledge)
-        answer = Understanding(Intent(request.intent, request.confidence))
-        if self._nlu.is_free:
-            (answer,) = self._nlu.understand([completed])
-        if answer.intent is None or answer.intent.name != request.intent:
-            return None
-        completed = completed.with_understanding(answer._replace(slots=slots))
-        completed.data[COMPLETED] = []
         return completed
 
     def _use(self, query: Query, values: dict[str, Value]) -> None:
         for value in values.values():
             value.turn = self._memory.turn
-        if values:
+        if values or any(isinstance(copy.source, str) for copy in query.copies):
             query.data[COMPLETED] = list(values)
-
-
-def _should_repeat(request: Request, reading: Reading) -> bool:
-    """An answer is what the bot waits for. A corrected command has run already, and must not run again."""
-    cues = reading.cues
-    if reading.is_answer or not request.text or len({found.slot for found in reading.values}) < len(reading.values):
-        return False
-    if request.only_looks_up:
-        return cues.leans or cues.corrects
-    if cues.corrects:
-        return False
-    return cues.adds or (cues.leans and not phrases("words.grave").are_in(Words(request.text)))
-
-
-def _with_entities(query: Query, reading: Reading, earlier: dict[str, Value]) -> Query:
-    """A fragment as it was typed, with the entities that it gives and those of its request."""
-    words = reading.words
-    slots = []
-    for found in reading.values:
-        entity, role = entity_and_role(found.slot)
-        value = None if found.value == words.said(found.run) else found.value
-        slots.append(Slot(entity, words.starts[found.run.start], words.ends[found.run.end - 1], value, role))
-    query = query.with_understanding(query.understanding._replace(slots=slots))
-    for slot, held in earlier.items():
-        entity, role = entity_and_role(slot)
-        query = query.inherit(entity, held.value, role)
-    return query
 
 
 def _requested_slot(slot: Slot, text: str) -> str:
     if slot.entity in REQUEST_MARKS:
         return str(slot.value or text[slot.start : slot.end])
     return slot.entity
-
-
-def _places(slots: list[str], values: dict[str, Value], text: str) -> dict[str, tuple[int, int]]:
-    """Where each value stands as whole words. Two slots with one value take its places in turn."""
-    words = Words(text)
-    places: dict[str, tuple[int, int]] = {}
-    taken: list[Run] = []
-    for slot in sorted((slot for slot in slots if slot in values), key=lambda slot: -len(values[slot].text)):
-        for run in Phrases([values[slot].text]).find(words):
-            if not any(map(run.overlaps, taken)):
-                taken.append(run)
-                places[slot] = (words.starts[run.start], words.ends[run.end - 1])
-                break
-    return places
