@@ -17,6 +17,7 @@ FOUNDATION = ["tachy", "tachy_toolkit", "tachy_models"]
 RECIPES = "training"  # not installed; they may use every feature
 # Every other import between two packages, and why it is there.
 EDGES = {
+    ("tachy_proxy", "tachy_dialogue"): "it carries out what the `turns` plugin plans, and speaks in its voice",
     ("tachy_dialogue", "tachy_nlu"): "it reads which slots each intent takes from a trained NLU's examples",
     ("tachy_chat", "tachy_dialogue"): "it shows the state, and passes on what the bot asked",
     ("tachy_chat", "tachy_proxy"): "before a bot, a message takes the same way as on the webhook",

@@ -41,17 +41,22 @@ def chat(as_json: bool, config: Config) -> None:
             try:
                 answer = partner.answer(_pressed(text, buttons))
             except TachyError as error:
-                answer = {"errors": [{"message": str(error)}]}
+                answer = {"error": str(error)}
             buttons = buttons_in(answer) or buttons
-            for failure in answer.get("errors", ()):
+            for error_text in _errors_in(answer):
                 has_failed = True
-                warn(f"Error: {failure['message']}")
+                warn(f"Error: {error_text}")
             if as_json:
                 click.echo(json.dumps(answer, ensure_ascii=False, default=str).encode(errors="backslashreplace"))
             else:
                 show("".join(f"{line}\n" for line in lines_for(answer)))
     if has_failed:
         raise SystemExit(BAD_RECORDS)
+
+
+def _errors_in(answer: dict[str, Any]) -> list[str]:
+    failures = [failure["message"] for failure in answer.get("errors", ())]
+    return [*failures, answer["error"]] if "error" in answer else failures
 
 
 def _with_dialogue(config: Config) -> Config:

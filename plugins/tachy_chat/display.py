@@ -22,6 +22,7 @@ def _buttons(said: dict[str, Any]) -> list[dict[str, Any]]:
 
 def lines_for(answer: dict[str, Any]) -> list[str]:
     lines = [_query_line(query) for query in answer.get("queries", ())]
+    lines += [style(_INDENT + printable(f"sent: {text}"), dim=True) for text in _changed_turns(answer)]
     number = 0
     for said in answer.get("replies", ()):
         parts = str(said.get("text") or "").splitlines()
@@ -35,7 +36,14 @@ def lines_for(answer: dict[str, Any]) -> list[str]:
     facts += [f"{slot}?" for slot in state.get("requested", ())]
     if facts:
         lines.append(style(_INDENT + printable(f"state: {', '.join(facts)}"), dim=True))
+    lines += [style(_INDENT + printable(f"held: {text}"), dim=True) for text in answer.get("held", ())]
     return lines
+
+
+def _changed_turns(answer: dict[str, Any]) -> list[str]:
+    """What the bot was sent, unless that was just the message."""
+    sent: list[str] = answer.get("sent", [])
+    return [] if sent == [answer.get("message")] else sent
 
 
 def _query_line(query: dict[str, Any]) -> str:

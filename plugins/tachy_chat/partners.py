@@ -2,18 +2,17 @@
 
 import asyncio
 import dataclasses
-import json
 import secrets
 from typing import Any
 
-from starlette.requests import Request
-
 from tachy import Config, Pipeline, Session
 from tachy_dialogue import bot_asked, slots_in
+from tachy_dialogue.turns.agenda import held_in
 from tachy_proxy.deployment import Deployment
 from tachy_proxy.settings import ServeSettings
 from tachy_proxy.state import State
-from tachy_proxy.webhook import webhook
+from tachy_proxy.turns.delivery import Incoming, Outcome
+from tachy_proxy.webhook import bot_for
 from tachy_upstream import UpstreamSettings
 
 BOTS_LINE = ">"
@@ -35,7 +34,7 @@ class Alone:
 
 
 class BeforeBot:
-    """No port is opened: each message is handed to the webhook's handler."""
+    """No port is opened: each message takes the way that it would on the webhook."""
 
     def __init__(self, deployment: Deployment) -> None:
         self._sender = f"tachy-chat-{secrets.token_hex(4)}"
@@ -47,28 +46,17 @@ class BeforeBot:
         self._state.connect()
 
     def answer(self, text: str) -> dict[str, Any]:
-        return self._runner.run(self._answer(text))
+        outcome = self._runner.run(self._deliver(text))
+        answer = {"message": text, "sent": outcome.sent, "replies": outcome.said, "held": held_in(outcome.session)}
+        state: dict[str, Any] = {"state": {"slots": slots_in(outcome.session)}} if outcome.session else {}
+        error = {"error": str(outcome.error)} if outcome.error else {}
+        return answer | state | error
 
-    async def _answer(self, text: str) -> dict[str, Any]:
-        response = await webhook(self._state, self._request(text))
-        content = json.loads(bytes(response.body))
-        answer: dict[str, Any] = {"replies": content}
-        if not isinstance(content, list):
-            answer = {"replies": content.get("replies", []), "errors": [{"message": content.get("error")}]}
-        opened = await self._state.senders.open_session(self._sender)
-        if opened.session and "dialogue" in self._state.preprocessor.pipeline.names("review"):
-            answer["state"] = {"slots": slots_in(opened.session)}
-        return answer
-
-    def _request(self, text: str) -> Request:
-        async def receive() -> dict[str, Any]:
-            return {"type": "http.request", "body": json.dumps({"sender": self._sender, "message": text}).encode()}
-
-        # Whoever runs the command holds tachy's token, and so may use its credentials for the bot.
-        token = self._state.settings.token
-        headers = [(b"authorization", f"Bearer {token}".encode())] if token and not self._state.is_rasa else []
-        scope = {"type": "http", "method": "POST", "path": "/", "query_string": b"", "headers": headers}
-        return Request(scope | {"client": ("127.0.0.1", 0)}, receive)
+    async def _deliver(self, text: str) -> Outcome:
+        """Whoever runs the command holds tachy's credentials for the bot."""
+        assert self._state.upstream
+        bot = bot_for(self._state, self._state.upstream.own_caller, {"sender": self._sender})
+        return await self._state.deliveries.deliver(Incoming(text), bot, lambda said: None)
 
     def close(self) -> None:
         self._runner.run(self._state.close())

@@ -1,6 +1,7 @@
 """The routes that understand a message and change nothing: /model/parse and /v1/parse."""
 
 import asyncio
+import dataclasses
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -11,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from tachy import MAX_PARSE_LENGTH, Prepared, Result, Session, Stage
+from tachy_dialogue.turns.agenda import needs_a_yes
 from tachy_models.words import is_payload
 from tachy_proxy import emulation
 from tachy_proxy.access import is_refusal, presented_token, shows_token
@@ -85,6 +87,7 @@ async def _own_reply(state: State, text: str, session: Session | None) -> Json:
     parse = partial(preprocessor.pipeline.parse, text, session=None if is_payload(text) else session)
     result = await preprocessor.runner.run(parse)
     _count(state, result)
+    result = dataclasses.replace(result, queries=[query for query in result.queries if not needs_a_yes(query)])
     return rasa_reply(result, None, [], join_intents=state.settings.join_intents)
 
 
@@ -93,6 +96,9 @@ async def _upstream_reply(state: State, text: str, session: Session | None, nlu:
         prepared = await state.preprocessor.untouched(text, session, "shadow")
     else:
         prepared = await state.preprocessor.process(text, session, nlu, wants_intents=True)
+    if any(map(needs_a_yes, prepared.preview().queries)):  # which cannot be asked for on this route
+        prepared.discard()
+        prepared = await state.preprocessor.untouched(text, session, "confirmation")
     if state.is_rasa and not prepared.texts:
         await nlu.understand([text])
         return nlu.answers[text].reply, nlu.answers[text].headers

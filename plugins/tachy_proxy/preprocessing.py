@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from tachy import Failure, Prepared, Reply, RequiredPluginError, Session, TachyError
+from tachy_dialogue.replies.plugin import RepliesSettings
+from tachy_dialogue.turns.planner import Planner
+from tachy_dialogue.turns.settings import TurnsSettings
+from tachy_dialogue.voice import Voice
 from tachy_models.words import is_payload
 from tachy_proxy.asking import RemoteNlu
 from tachy_proxy.deployment import Deployment
@@ -24,6 +28,11 @@ class Preprocessor:
         self.has_required_plugins = bool(self.pipeline.required)
         # Shadow mode changes nothing, so it leaves the replies alone too.
         self.edits_replies = bool(self.pipeline.names("reply")) and not deployment.settings.shadow
+        config = deployment.config
+        running = self.pipeline.names("review", "reply")
+        self.planner = Planner(config.settings_for("turns", TurnsSettings), config) if "turns" in running else None
+        has_voice = "turns" in running or "replies" in running
+        self.voice = Voice(config.settings_for("replies", RepliesSettings).say) if has_voice else None
         self.pipeline.prepare(_WARM_UP)
 
     async def process(

@@ -53,7 +53,7 @@ class Upstream:
             return
         await self.webhook_gate.refusal(Caller())
         try:
-            await self.trackers.status("tachy-start-up", Caller())
+            await self.trackers.read("tachy-start-up", Caller())
         except UpstreamError as error:
             log.warning(
                 "cannot read the bot's tracker (%s). Until it can be read, the webhook forwards each message "

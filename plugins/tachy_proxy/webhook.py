@@ -39,7 +39,8 @@ async def webhook(state: State, request: Request) -> Response:
     if not isinstance(body.get("message"), str):
         raise HttpError(400, "the body needs `message`, a string")
     is_streamed = request.query_params.get("stream", "").lower() == "true"
-    bot = bot_for(state, request, caller, body, is_streamed)
+    query = request.scope["query_string"].decode("latin-1")
+    bot = bot_for(state, caller, body, query, is_streamed=is_streamed)
     output = _Output()
     state.start(_deliver(state, Incoming(body["message"], _message_id(request, body)), bot, caller, output))
     item = await output.get()
@@ -66,12 +67,11 @@ def _caller(state: State, request: Request) -> Caller:
     return marked._replace(token=presented_token(request))
 
 
-def bot_for(state: State, request: Request, caller: Caller, body: dict[str, Any], is_streamed: bool) -> Bot:
+def bot_for(state: State, caller: Caller, body: dict[str, Any], query: str = "", *, is_streamed: bool = False) -> Bot:
     assert state.upstream
     client = state.upstream.client
     bot: Bot
     if state.is_rasa:
-        query = request.scope["query_string"].decode("latin-1")
         bot = RasaBot(client, state.upstream.trackers, caller, body, query, is_streamed=is_streamed)
     else:
         bot = MappedBot(client, state.senders, caller)

@@ -1,4 +1,4 @@
-"""`tachy chat` with no bot behind it."""
+"""`tachy chat`, with no bot behind it."""
 
 import json
 

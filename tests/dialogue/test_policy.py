@@ -79,8 +79,9 @@ def test_the_turns_so_far_decide_and_digressions_are_skipped(write, tmp_path):
     assert policy.foresee([], "cancel", []).waits
 
 
-def test_markdown_stories_are_read(write, tmp_path):
-    write("data/stories.md", MARKDOWN.replace("\n", "\r\n").encode("utf-8-sig"))
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_markdown_stories_are_read(write, tmp_path, line_end):
+    write("data/stories.md", MARKDOWN.replace("\n", line_end).encode("utf-8-sig"))
     policy = policy_of(tmp_path)
     assert policy.foresee([], "book", []).waits
     assert policy.foresee([], "ask_open", []).actions == ["utter_hours"]

@@ -48,6 +48,7 @@ class Bot:
         spoken = [event.timestamp for event in tracker.events if event.type_name == "user"]
         return {
             "tracker": {name: state.get(name) for name in _STATUS_FIELDS},
+            "form": _form_in(state),
             "idle_seconds": time.time() - spoken[-1] if spoken else 0,
             "session_config": self._agent.domain.session_config.as_dict(),
         }
@@ -83,3 +84,14 @@ class Bot:
         message = copy.copy(self._message)
         message.text = text
         await self._on_new_message(message)
+
+
+def _form_in(state: dict[str, Any]) -> dict[str, Any]:
+    """Which slot is asked for, which are filled, and the last intent. The slots' values stay here."""
+    slots = state.get("slots") or {}
+    filled = {name: True for name, value in slots.items() if value is not None}
+    intent = (state.get("latest_message") or {}).get("intent") or {}
+    return {
+        "slots": {**filled, "requested_slot": slots.get("requested_slot")},
+        "latest_message": {"intent": {"name": intent.get("name")}},
+    }

@@ -14,9 +14,7 @@ from tachy_toolkit.files.streams import skim_text
 
 _NOT_FOR_TRAINING = ("test", "tests", "e2e_tests", "models", "results", "train_test_split")
 _TOP_KEY = re.compile(r"(?:^|\r)[\"']?(?:stories|rules|responses|templates|forms|slots)[\"']?[ \t]*:", re.MULTILINE)
-_MARKDOWN_STORY = re.compile(
-    r"^##[^\n]*\n(?:\s*>[^\n]*\n)*\s*\*\s*\w[^\n]*\n\s+-\s*(?:utter_|action_|slot\{|\w+_form)", re.MULTILINE
-)
+_MARKDOWN_ACTION = re.compile(r"(?:^|\r)[ \t]*-[ \t]*(?:utter_|action_|slot\{|form\{)", re.MULTILINE)
 
 
 @dataclass
@@ -40,7 +38,7 @@ def read_project(folder: Path) -> Project:
             project.stories += from_yaml(content, str(path))
             _add_domain(content, project)
             project.files.append(path)
-        elif suffix == ".md" and "readme" not in path.name.lower() and _MARKDOWN_STORY.search(skim_text(path)):
+        elif suffix == ".md" and "readme" not in path.name.lower() and _MARKDOWN_ACTION.search(skim_text(path)):
             project.stories += from_markdown(read_text(path))
             project.files.append(path)
     return project

@@ -2,15 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tachy_dialogue.language import POLITE, QUESTIONS, phrases, question_ending
-from tachy_dialogue.turns.agenda import Held
+from tachy_dialogue.language import POLITE, QUESTIONS, name_as_words, phrases, question_ending, says, wants_to_leave
+from tachy_dialogue.turns.agenda import CHOICE, Agenda, Form, Held
+from tachy_dialogue.turns.policy import Policy
 from tachy_dialogue.words import Run, Words
 
-YES = "/tachy_yes "
-NO = "/tachy_no "
 SHORTEST_QUESTION = 3  # words
 LONGEST_ABBREVIATION = 2  # letters, as in `TP. Huế`
 _PARTING = " \t\r\n.,;:-–…"
@@ -25,14 +24,34 @@ def typed_words(text: str) -> Words:
     return Words(text, is_unmarked=text.isascii())
 
 
-def is_verdict_button(text: str) -> bool:
-    return text.startswith((YES, NO))
+def joined(pieces: Sequence[str]) -> str:
+    """Quick messages as one. A piece goes on where the last one stopped, unless that was a whole question."""
+    if len(pieces) == 1:
+        return pieces[0]
+    text = ""
+    for piece in filter(None, map(str.strip, pieces)):
+        is_finished = question_ending(typed_words(text)) is not None
+        text += ("\n" if is_finished else " ") + piece
+    return text.lstrip()
+
+
+def has_left(text: str, agenda: Agenda, form: Form, policy: Policy) -> bool:
+    """Whether a message gave up what the bot was waiting for. `form` is as that message left it."""
+    if agenda.asked_slot in form.filled:
+        return False
+    words = typed_words(text)
+    intent = name_as_words(form.last_intent)
+    is_leaving_intent = bool(intent.keys) and phrases("leaving.intents").matches(intent, intent.all())
+    if agenda.waits_for == CHOICE:
+        return _asks(text) or (wants_to_leave(words) and not says("no", words))
+    is_over = not form.asked_slot
+    return form.last_intent in policy.leaving or is_leaving_intent or wants_to_leave(words) or (is_over and _asks(text))
 
 
 def verdict_on(request: Held, text: str) -> bool | None:
     """Yes, no, or None for a message that is neither. Only a message that says nothing else is a yes."""
-    if is_verdict_button(text):
-        return {YES + request.key: True, NO + request.key: False}.get(text)
+    if text in (request.key("yes"), request.key("no")):
+        return text == request.key("yes")
     words = typed_words(unicodedata.normalize("NFC", text))
     polite = POLITE.numbers_in(words)
     no = phrases("answers.no").numbers_in(words)

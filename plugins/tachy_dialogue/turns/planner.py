@@ -43,13 +43,15 @@ class Planner:
 
     def plan(self, message: Message, nlu: Nlu) -> list[Query]:
         queries = message.queries
-        is_altered = len(queries) > 1 or any(query.copies for query in queries)
+        is_altered = len(queries) > 1 or any(query.text != message.text.strip() for query in queries)
         is_curious = bool(self.policy.intents) or (is_altered and bool(self.settings.opens_form))
         if (is_curious and nlu.is_free) or (is_altered and self.settings.confirm and nlu.is_available):
             nlu.understand(queries)
         session = message.session
         history = msgspec.convert(session.data.get(HISTORY, []), list[Turn]) if session else []
-        requests = _in_order([self._request(query, history, is_altered=is_altered) for query in queries], message)
+        requests = [self._request(query, history, is_altered=is_altered) for query in queries]
+        if session:  # without one there may be no second turn, and the first request must be the customer's first
+            requests = _in_order(requests, message)
         if is_altered:
             for request in requests:
                 request.query.data[PLAN] = msgspec.to_builtins(request.plan)
@@ -61,7 +63,8 @@ class Planner:
     def _request(self, query: Query, history: list[Turn], *, is_altered: bool) -> _Request:
         intent = query.understanding.intent.name if query.understanding.intent else ""
         forecast = self.policy.foresee(history, intent, _entities(query))
-        needs_yes = is_altered and self.needs_yes(intent if query.is_understood else None, query.text)
+        likeliest = intent or next((rival.name for rival in query.understanding.ranking), "")
+        needs_yes = is_altered and self.needs_yes(likeliest if query.is_understood else None, query.text)
         waits = intent in self.settings.opens_form or bool(forecast and forecast.waits)
         is_harmless = bool(forecast and forecast.only_responds) or only_looks_up(Words(query.text))
         opens_form = intent in self.settings.opens_form or bool(forecast and self.policy.forms & set(forecast.actions))

@@ -11,7 +11,7 @@ import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tachy_proxy.asking import RemoteNlu
-from tachy_proxy.bots.tracker import has_expired, status_of
+from tachy_proxy.bots.tracker import form_of, has_expired, status_of
 from tachy_proxy.http import encode
 from tachy_proxy.settings import ServeSettings
 from tachy_proxy.turns.bot import Bot, Said, Status, Turn
@@ -28,6 +28,7 @@ _RASA_NLU = UpstreamSettings().nlu_mapping()
 class _Answer(msgspec.Struct):
     error: str | None = None
     tracker: dict[str, Any] | None = None
+    form: dict[str, Any] = {}  # more of the tracker, without the customer's values
     idle_seconds: float = 0.0
     session_config: dict[str, Any] | None = None
     parsed: list[dict[str, Any]] = []
@@ -103,6 +104,7 @@ class ChannelBot(Bot):
             return Status.UNKNOWN
         if answer.tracker is None or has_expired(answer.idle_seconds, answer.session_config):
             return Status.FREE
+        self.form = form_of(answer.tracker | answer.form)
         return status_of(answer.tracker)
 
     async def send(self, turn: Turn) -> AsyncIterator[Said]:

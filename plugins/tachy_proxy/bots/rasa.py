@@ -34,9 +34,10 @@ class RasaBot(Bot):
 
     async def status(self) -> Status:
         try:
-            return await self._trackers.status(self.sender, self._caller)
+            status, self.form = await self._trackers.read(self.sender, self._caller)
         except UpstreamError:
             return Status.UNKNOWN
+        return status
 
     async def send(self, turn: Turn) -> AsyncIterator[Said]:
         body = encode(self._body | {"message": turn.text, "metadata": turn.metadata(self._body.get("metadata"))})

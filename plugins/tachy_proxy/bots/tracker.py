@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
+from tachy_dialogue.turns.agenda import Form
 from tachy_proxy.turns.bot import Status
 from tachy_upstream import UpstreamError
 from tachy_upstream.client import Client
@@ -28,6 +29,21 @@ def status_of(tracker: dict[str, Any]) -> Status:
     if tracker.get("paused") or tracker.get("terminated"):
         return Status.PAUSED
     return Status.FREE
+
+
+def form_of(tracker: dict[str, Any]) -> Form:
+    slots = tracker.get("slots")
+    slots = slots if isinstance(slots, dict) else {}
+    stack = tracker.get("stack")
+    collected = [frame.get("collect") for frame in stack if isinstance(frame, dict)] if isinstance(stack, list) else []
+    asked = [name for name in [*collected, slots.get("requested_slot")] if isinstance(name, str)]
+    message = tracker.get("latest_message")
+    intent = message.get("intent") if isinstance(message, dict) else None
+    return Form(
+        asked[-1] if asked else "",
+        frozenset(name for name, value in slots.items() if value is not None),
+        str(intent.get("name") or "") if isinstance(intent, dict) else "",
+    )
 
 
 def _a_flow_is_asking(stack: Any) -> bool:
@@ -66,16 +82,16 @@ class Trackers:
         self._session_config: Any = None
         self._session_config_expiry = 0.0
 
-    async def status(self, sender: str, caller: Caller) -> Status:
+    async def read(self, sender: str, caller: Caller) -> tuple[Status, Form]:
         """Raises UpstreamError if the tracker cannot be read."""
         caller = self._client.credentials.own(caller._replace(query=()))
         tracker = await self._tracker(sender, caller)
         status = status_of(tracker)
         latest = tracker.get("latest_event_time")
         if status is Status.FREE or not isinstance(latest, int | float):
-            return status
+            return status, form_of(tracker)
         is_over = has_expired(time.time() - latest, await self._read_session_config(caller))
-        return Status.FREE if is_over else status
+        return (Status.FREE, Form()) if is_over else (status, form_of(tracker))
 
     async def _tracker(self, sender: str, caller: Caller) -> dict[str, Any]:
         if not sender.strip("."):

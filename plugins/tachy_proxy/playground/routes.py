@@ -89,7 +89,7 @@ async def _parse(state: State, caller: Caller, text: str, context: list[str], se
 
 async def _bots_answer(state: State, request: Request, caller: Caller, typed: _Typed) -> dict[str, Any]:
     customer = caller._replace(token=None) if state.is_rasa else caller  # Rasa's customers have no token
-    bot = bot_for(state, request, customer, {"sender": typed.sender}, is_streamed=False)
+    bot = bot_for(state, customer, {"sender": typed.sender})
     sent = _record_turns(bot)
     incoming = Incoming(typed.text, is_accepted=await is_accepted_caller(state, customer))
     outcomes: list[Outcome] = []

@@ -63,7 +63,7 @@ class Senders:
 
     async def open_session(self, sender: object) -> OpenSession:
         """Callers with no name of their own get none. Nor does anyone while the store is down."""
-        if not isinstance(sender, str) or sender.strip() in _NAMELESS:
+        if not isinstance(sender, str) or not has_name(sender):
             return OpenSession(None, _do_nothing)
         try:
             stored = await self._store.get(_SESSION, self._key(sender))
@@ -104,6 +104,10 @@ class Senders:
 
     def _key(self, name: str) -> str:
         return hashlib.sha256(f"{self._scope} {name}".encode()).hexdigest()
+
+
+def has_name(sender: str) -> bool:
+    return sender.strip() not in _NAMELESS
 
 
 async def _do_nothing() -> None:

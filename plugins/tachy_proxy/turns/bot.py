@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from tachy_dialogue.turns.agenda import Form
 from tachy_proxy.asking import RemoteNlu
 
 Said = dict[str, Any]  # one message to the customer, shaped as on Rasa's REST channel
@@ -38,6 +39,7 @@ class Bot(ABC):
     sender: str
     channel: str = ""  # its name, which sets the limits on buttons
     nlu: RemoteNlu | None = None
+    form = Form()  # as of the last `status`, where the bot tells
     shows_its_replies = False  # the customer sees what `send` yields without our help
 
     @abstractmethod

@@ -31,7 +31,11 @@ class Exchange:
         self._known_status: Status | None = None
         self._pending: list[Request] = []
         self._replies: list[Reply] = []
-        self.has_taken_a_turn = False
+        self.sent: list[str] = []  # the turns that the bot has answered
+
+    @property
+    def has_taken_a_turn(self) -> bool:
+        return bool(self.sent)
 
     @property
     def unsent(self) -> list[str]:
@@ -39,14 +43,14 @@ class Exchange:
 
     async def run(self, text: str, leave_alone: str | None) -> None:
         """With `leave_alone`, which names a reason, the message goes as one turn and unchanged."""
+        self._offers.listen(self._session, text)
         if is_press(text):
             request = await self._pressed(text)
             if request is None:
                 return
             text = request
-        prepared = await self._read(text, leave_alone)
+        prepared = await self._plan(text, leave_alone)
         original = await self._preprocessor.visible_text(text, self._session)
-        self._pending = _requests(text, prepared)
         try:
             await self._take_turns(original)
         except TachyError:
@@ -59,13 +63,19 @@ class Exchange:
         """The request behind a held request's button, if the bot can take it now."""
         request = await self._offers.request_behind(self._bot, payload)
         if request is None:
-            self._say(self._offers.forgotten(self._bot))
+            self._say(self._offers.sentence(self._bot, self._session, "expired"))
             return None
         if await self._status() in (Status.WAITING, Status.UNKNOWN):
-            for notice in await self._offers.too_early(self._bot, request):
+            for notice in await self._offers.too_early(self._bot, self._session, request):
                 self._say(notice)
             return None
         return request
+
+    async def _plan(self, text: str, leave_alone: str | None) -> Prepared:
+        """Settle which requests are pending."""
+        prepared = await self._read(text, leave_alone)
+        self._pending = requests_in(text, prepared)
+        return prepared
 
     async def _read(self, text: str, leave_alone: str | None) -> Prepared:
         """A message is changed only if the bot is free. One that needs no change costs no question to the bot."""
@@ -79,10 +89,14 @@ class Exchange:
             if prepared.texts == [text.strip()] or await self._status() is Status.FREE:
                 preprocessor.metrics.count(prepared.preview())
                 return prepared
-            prepared.discard()
+            self._forget(prepared, await self._status())
             prepared = await preprocessor.untouched(text, self._session, await self._status())
         await preprocessor.runner.finish(prepared, nlu, None)
         return prepared
+
+    def _forget(self, prepared: Prepared, status: Status) -> None:
+        """A reading that the bot is not sent leaves no mark on the session."""
+        prepared.discard()
 
     async def _take_turns(self, original: str) -> None:
         number = 0
@@ -99,9 +113,13 @@ class Exchange:
 
     async def _hold(self) -> None:
         """Offer the pending requests as buttons."""
-        notices = await self._offers.held(self._bot, self.unsent)
+        notices = await self._offers.held(self._bot, self._session, self.unsent)
         self._pending = []
-        self._replies.append(Reply(None, notices))
+        self._tell(*notices)
+
+    def _tell(self, *notices: Said) -> None:
+        """Say something of tachy's own."""
+        self._replies.append(Reply(None, list(notices)))
         if not self._preprocessor.edits_replies:
             for notice in notices:
                 self._say(notice)
@@ -124,8 +142,9 @@ class Exchange:
         return replies
 
     def _note_turn(self, request: Request, replies: list[Said]) -> None:
-        self.has_taken_a_turn = True
+        self.sent.append(request.sent)
         self._replies.append(Reply(request.query, replies))
+        self._offers.listen(self._session, replies=replies)
 
     async def _say_edited_replies(self, prepared: Prepared) -> None:
         if self._preprocessor.edits_replies:
@@ -140,7 +159,7 @@ class Exchange:
         return self._known_status
 
 
-def _requests(text: str, prepared: Prepared) -> list[Request]:
+def requests_in(text: str, prepared: Prepared) -> list[Request]:
     """In the order of the queries, which a `review` hook may set. An unchanged message keeps even its outer blanks."""
     queries = prepared.preview().queries
     if not queries:

@@ -3,9 +3,13 @@
 import hashlib
 import re
 import tomllib
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
+from tachy import Session
+from tachy_dialogue.said import text_of
+from tachy_dialogue.voice import Voice, listen
 from tachy_proxy.metrics import Metrics
 from tachy_proxy.settings import ButtonLimits, ServeSettings
 from tachy_proxy.store.senders import Senders
@@ -17,6 +21,7 @@ _KEY_DIGITS = 16
 _KEY = re.compile(f"#[0-9a-f]{{{_KEY_DIGITS}}}")  # stands for a request that is too long for a payload
 _KEY_SECONDS = 24 * 3600
 _RECORD = "held"
+_SETTING_FOR = {"offering_later": "held_text", "too_early": "busy_text", "expired": "forgotten_text"}
 # Field names of choices on the common platforms, in lower case and without underscores.
 _CHOICE_FIELDS = {"buttons", "quickreplies", "inlinekeyboard", "keyboard", "suggestions", "suggestedactions"}
 _CHOICE_TYPES = ("button", "buttons", "chips", "quickReplies", "quick_replies", "dropDown", "static_select")
@@ -24,6 +29,16 @@ _CHOICE_TYPES = ("button", "buttons", "chips", "quickReplies", "quick_replies", 
 
 def is_press(text: str) -> bool:
     return text.startswith(HELD)
+
+
+def press_of(key: str) -> str:
+    """The payload of a button that stands for a key of 16 hex digits."""
+    return f"{HELD}#{key}"
+
+
+def without_mark(text: str) -> str:
+    """The key behind such a button, or any other text as it is."""
+    return text.removeprefix(f"{HELD}#")
 
 
 def offers_choice(said: Any) -> bool:
@@ -47,7 +62,8 @@ def _is_choice(value: dict[str, Any]) -> bool:
 
 
 class Offers:
-    def __init__(self, settings: ServeSettings, senders: Senders, metrics: Metrics) -> None:
+    def __init__(self, settings: ServeSettings, senders: Senders, metrics: Metrics, voice: Voice | None) -> None:
+        self._voice = voice
         self._settings = settings
         self._senders = senders
         self._metrics = metrics
@@ -57,16 +73,26 @@ class Offers:
     def knows(self, channel: object) -> bool:
         return isinstance(channel, str) and channel in self._limits
 
-    async def held(self, bot: Bot, requests: list[str]) -> list[Said]:
+    def listen(self, session: Session | None, text: str = "", replies: Sequence[Said] = ()) -> None:
+        """Note the conversation's pronouns, where our sentences follow them."""
+        if self._voice:
+            listen(session, text, map(text_of, replies))
+
+    def sentence(self, bot: Bot, session: Session | None, act: str, requests: Sequence[str] = ()) -> Said:
+        """A text that the owner has set under `[serve]` stands as it is."""
+        setting = _SETTING_FOR.get(act)
+        text = getattr(self._settings, setting) if setting else None
+        if self._voice and (setting is None or text == getattr(ServeSettings, setting)):
+            text = self._voice.say(act, session, requests)
+        return {"recipient_id": bot.sender, "text": text}
+
+    async def held(self, bot: Bot, session: Session | None, requests: list[str]) -> list[Said]:
         self._metrics.held.inc(len(requests))
-        return await self.notices(bot, requests, self._settings.held_text)
+        return await self.notices(bot, requests, self.sentence(bot, session, "offering_later")["text"])
 
-    async def too_early(self, bot: Bot, request: str) -> list[Said]:
+    async def too_early(self, bot: Bot, session: Session | None, request: str) -> list[Said]:
         self._metrics.held.inc()
-        return await self.notices(bot, [request], self._settings.busy_text)
-
-    def forgotten(self, bot: Bot) -> Said:
-        return {"recipient_id": bot.sender, "text": self._settings.forgotten_text}
+        return await self.notices(bot, [request], self.sentence(bot, session, "too_early")["text"])
 
     async def notices(self, bot: Bot, requests: list[str], text: str) -> list[Said]:
         """A button for each request, in as many messages as the channel needs."""
