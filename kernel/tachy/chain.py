@@ -89,6 +89,7 @@ class Chain:
             partial(self.understand, nlus),
             is_available=bool(nlus),
             has_side_effects=any(step.has_side_effects for step in nlus),
+            is_stand_in=any(step.is_stand_in for step in nlus),
         )
         for step in reviews:
             before = {message: message.queries for message in messages}

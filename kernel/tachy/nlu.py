@@ -23,12 +23,14 @@ class Nlu:
         *,
         is_available: bool,
         has_side_effects: bool,
+        is_stand_in: bool,
     ) -> None:
         self._protect = protect
         self._prepare = prepare
         self._understand = understand
         self.is_available = is_available  # false when the caller wants no NLU, as in `split`
         self.has_side_effects = has_side_effects  # asking is billed, logged or acted on
+        self.is_stand_in = is_stand_in  # it is a general model, which does not know this bot's intents
 
     @property
     def is_free(self) -> bool:

@@ -55,7 +55,7 @@ class Plugin:
         self.settings: Any = None
         self.config: Config | None = None
 
-    # The next three are read after `setup`, which may set them from the settings.
+    # The next four are read after `setup`, which may set them from the settings.
 
     @property
     def waits(self) -> bool | None:
@@ -76,6 +76,11 @@ class Plugin:
     def has_side_effects(self) -> bool:
         """Whether its `understand` costs or changes anything. One that waits is assumed to."""
         return bool(getattr(self._instance, "has_side_effects", self.waits))
+
+    @property
+    def is_stand_in(self) -> bool:
+        """Whether its `understand` is a general model, which does not know this bot's intents."""
+        return bool(getattr(self._instance, "is_stand_in", False))
 
     def is_async(self, hook: str) -> bool:
         return inspect.iscoroutinefunction(self.hooks[hook].function)

@@ -27,6 +27,7 @@ class Step:
     hook: str
     required = False
     has_side_effects = False
+    is_stand_in = False
     needs_intents = False
     waits = False
 
@@ -80,6 +81,7 @@ class HookStep(Step):
         self.hook = hook
         self.required = plugin.required
         self.has_side_effects = plugin.has_side_effects
+        self.is_stand_in = plugin.is_stand_in
         self.needs_intents = plugin.needs_intents
         self.waits = bool(plugin.waits)
         if plugin.waits is None and time_limit and not plugin.is_built_in:
