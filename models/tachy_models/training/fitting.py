@@ -15,6 +15,7 @@ from tachy_toolkit.terminal import with_progress
 
 log = logging.getLogger(__name__)
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+torch.backends.cuda.enable_cudnn_sdp(False)  # it would plan anew for each shape of batch
 WARM_UP = 0.06  # the share of the steps in which the learning rate rises
 LARGEST_GRADIENT = 5.0
 

@@ -84,8 +84,9 @@ class Student(nn.Module):
         if self.project is not None and self.pretrained is not None:
             vectors = vectors + self.project(self.pretrained[word])
         vectors = torch.cat([vectors, self.spelling(spelling), self.pair(pair)], -1)
-        lower, _ = self.lower(self.drop(vectors))
-        upper, _ = self.upper(self.drop(lower))
+        with torch.autocast("cuda", enabled=False):  # a GPU would run an LSTM in float16, where gradients vanish
+            lower, _ = self.lower(self.drop(vectors))
+            upper, _ = self.upper(self.drop(lower))
         states: Tensor = self.drop(self.norm(lower + upper))
         return states
 
