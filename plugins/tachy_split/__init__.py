@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tachy import Copy, Edit, Message, Part, Query, hookimpl
+from tachy import Copy, Edit, Message, Nlu, Part, Query, hookimpl
 from tachy_split.settings import SplitSettings
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class SplitPlugin:
     Settings = SplitSettings
+    needs_intents = False  # its review asks only about messages that were cut or completed
 
     @hookimpl
     def setup(self, settings: SplitSettings) -> None:
@@ -32,6 +33,12 @@ class SplitPlugin:
     def rewrite(self, query: Query) -> list[Edit | Copy] | None:
         plan: Plan = query.message.state[__name__]
         return plan.rewrites_within(query.start, query.end) or None
+
+    @hookimpl
+    def review(self, messages: list[Message], nlu: Nlu, settings: SplitSettings) -> list[list[Query] | None]:
+        from tachy_split.review import reviewed
+
+        return [reviewed(message, nlu, settings) for message in messages]
 
     @hookimpl
     def commands(self) -> "list[click.Command]":

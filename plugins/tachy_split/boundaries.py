@@ -13,6 +13,7 @@ FAINT = 0.03  # below this, a chance says nothing
 SURE_DROP = 0.5
 LEAST_ASKING = 0.15  # words that are less likely to ask for something only support a request
 LEAST_WORDS = 2  # between two boundaries; any closer, and they are one
+SURE_OF_BOTH = 1.85  # unless their chances add up to this
 
 
 class Boundary(NamedTuple):
@@ -29,8 +30,8 @@ class Candidates:
     """The words of a message that its queries keep, and the boundaries among them."""
 
     def __init__(self, tagging: Tagging) -> None:
-        self._tagging = tagging
-        self._wholes = Wholes(tagging)
+        self.tagging = tagging
+        self.wholes = Wholes(tagging.text, tagging.tokens, tagging.first, tagging.is_protected)
         tokens = tagging.tokens
         self.words = [at for at in range(tagging.first, len(tokens)) if is_word(tokens[at].text)]
         drops = tagging.tags[:, DROP].tolist()
@@ -42,24 +43,24 @@ class Candidates:
     def boundaries(self) -> list[Boundary]:
         """In order. The words on either side of each one ask for something."""
         gaps = self._likely_gaps()
-        if not gaps or retracts(spaced(self._tagging.texts(self._tagging.first, len(self._tagging.tokens)))):
+        if not gaps or retracts(spaced(self.tagging.texts(self.tagging.first, len(self.tagging.tokens)))):
             return []
-        pooled = self._pooled([gap for gap in gaps if not self._wholes.binds(gap.before, gap.after)])
+        pooled = self._pooled([gap for gap in gaps if not self.wholes.binds(gap.before, gap.after)])
         return [self._described(pooled, index) for index in range(len(pooled))]
 
     def may_cut(self, cuts: list[Boundary], index: int) -> bool:
         """Whether the requests on both sides of one of these cuts keep their meaning."""
         cut = cuts[index]
         left, right = self._sides(cuts, index)
-        join = spaced(self._tagging.texts(cut.before + 1, cut.after))
+        join = spaced(self.tagging.texts(cut.before + 1, cut.after))
         return may_part(left, join, right)
 
     def _may_drop(self, at: int) -> bool:
-        word = plain(self._tagging.tokens[at].text)
-        return word.isalpha() and word not in NEVER_DELETED and not self._wholes.holds(at)
+        word = plain(self.tagging.tokens[at].text)
+        return word.isalpha() and word not in NEVER_DELETED and not self.wholes.holds(at)
 
     def _likely_gaps(self) -> list[Boundary]:
-        cuts = self._tagging.tags[:, CUT].tolist()
+        cuts = self.tagging.tags[:, CUT].tolist()
         gaps = [Boundary(before, after, sum(cuts[before + 1 : after + 1])) for before, after in pairwise(self.kept)]
         return [gap for gap in gaps if gap.chance >= FAINT]
 
@@ -85,7 +86,7 @@ class Candidates:
     def _is_request_between(self, group: list[Boundary], gap: Boundary) -> bool:
         likeliest = max(group, key=lambda rival: rival.chance)
         words = self.kept.index(gap.after) - self.kept.index(likeliest.after)
-        if words < LEAST_WORDS and likeliest.chance + gap.chance < 1.5:  # unless the tagger is sure of both
+        if words < LEAST_WORDS and likeliest.chance + gap.chance < SURE_OF_BOTH:
             return False
         return self._most_asking(likeliest.after, gap.before) >= LEAST_ASKING
 
@@ -96,14 +97,14 @@ class Candidates:
     def _described(self, boundaries: list[Boundary], index: int) -> Boundary:
         boundary = boundaries[index]
         asking = min(self._most_asking(self.kept[0], boundary.before), self._most_asking(boundary.after, self.kept[-1]))
-        has_punctuation = not all(map(is_word, self._tagging.texts(boundary.before + 1, boundary.after)))
+        has_punctuation = not all(map(is_word, self.tagging.texts(boundary.before + 1, boundary.after)))
         is_marked = has_punctuation or all(map(is_question, self._sides([boundary], 0)))
         return boundary._replace(asking=asking, is_marked=is_marked)
 
     def _sides(self, cuts: list[Boundary], index: int) -> tuple[str, str]:
         """The words before one of the cuts, and the words after it with their closing punctuation."""
-        start = cuts[index - 1].after if index else self._tagging.first
-        end = cuts[index + 1].after if index + 1 < len(cuts) else len(self._tagging.tokens)
-        left = self._tagging.texts(start, cuts[index].before + 1)
-        right = self._tagging.texts(cuts[index].after, end)
+        start = cuts[index - 1].after if index else self.tagging.first
+        end = cuts[index + 1].after if index + 1 < len(cuts) else len(self.tagging.tokens)
+        left = self.tagging.texts(start, cuts[index].before + 1)
+        right = self.tagging.texts(cuts[index].after, end)
         return spaced(left), spaced(right)

@@ -9,11 +9,11 @@ from tachy import Copy, Span
 from tachy_models.language import NEGATIONS
 from tachy_models.scores import softmax
 from tachy_models.words import is_word
-from tachy_split.boundaries import FAINT
+from tachy_split.boundaries import FAINT, Candidates
 from tachy_split.language import LANGUAGE, any_of, plain, spaced
 from tachy_split.quantities import quantity_kinds
 from tachy_split.readings import Weights
-from tachy_split.sequence import AFTER, ASKS, FIRST_SLOT, LONGEST_COPY, Tagging
+from tachy_split.sequence import AFTER, ASKS, FIRST_SLOT, LONGEST_COPY
 
 LONGEST_FRAGMENT = 12  # words; a longer request that points at nothing earlier stands alone
 _LEANING = re.compile(any_of(LANGUAGE["context"]["pointers"], LANGUAGE["context"]["ellipses"]))
@@ -49,8 +49,9 @@ class Completion(NamedTuple):
 class Copier:
     """Completes the request whose kept words are `own`. No source crosses one of the message's `cuts`."""
 
-    def __init__(self, tagging: Tagging, own: list[int], cuts: list[int]) -> None:
-        self._tagging = tagging
+    def __init__(self, candidates: Candidates, own: list[int], cuts: list[int]) -> None:
+        self._tagging = candidates.tagging
+        self._wholes = candidates.wholes
         self._own = own
         self._cuts = cuts
 
@@ -111,8 +112,7 @@ class Copier:
             slot = Slot(self._own[row], int(side))
             if slot.side == AFTER and slot.token != self._own[-1]:
                 continue
-            place = self._place(slot)
-            if not self._tagging.is_protected(place, place):
+            if self._wholes.admits_copy(slot.token, is_after=slot.side == AFTER):
                 yield slot, float(chances[row, side])
 
     def _may_copy(self, source: Source) -> bool:

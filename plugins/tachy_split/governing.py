@@ -19,6 +19,7 @@ _ALSO_OTHER_WORDS = entries(_WORDS["also_other_words"])
 
 _STOP = r"[.?!;]"
 _PAUSE = r"[.?!;,…-]"
+_CONNECTIVE = any_of(LANGUAGE["joins"]["sequence"], LANGUAGE["joins"]["coordinators"])
 _CLAUSE_END = rf"(?: {any_of(LANGUAGE['closing']['particles'], LANGUAGE['closing']['persons'])})*(?: {_PAUSE}|$)"
 _QUESTION = re.compile(
     rf"\?|{any_of(LANGUAGE['questions']['words'])}|\w {any_of(LANGUAGE['questions']['endings'])}{_CLAUSE_END}"
@@ -28,10 +29,11 @@ _CONDITION = re.compile(rf"{any_of(_WORDS['conditions'])}|{any_of(_WORDS['times'
 _PROHIBITION = re.compile(rf"{any_of(_WORDS['prohibitions'])}|^{any_of(_WORDS['opening_prohibitions'])}")
 _DICTATION = re.compile(any_of(_WORDS["dictations"]))
 _OUTCOME = re.compile(any_of(_WORDS["outcomes"]))
-_ALTERNATIVE = re.compile(any_of(_WORDS["alternatives"]))
+_ALTERNATIVE = re.compile(rf"(?:{_CONNECTIVE} |\w+ )?(?:{_PAUSE} )?{any_of(_WORDS['alternatives'])}")
 _UNFINISHED = re.compile(
     rf"{any_of(_WORDS['alternatives'], _WORDS['conditions'], _WORDS['prohibitions'], _WORDS['then'])}$"
 )
+_PHRASE = re.compile(any_of(_WORDS["alternatives"], _WORDS["conditions"], _WORDS["prohibitions"]))
 _SEQUENCE = re.compile(any_of(LANGUAGE["joins"]["sequence"]))
 _NEW_TOPIC = re.compile(any_of(LANGUAGE["joins"]["new_topic"]))
 _SENTENCE_END = re.compile(_STOP)
@@ -44,6 +46,16 @@ _RETRACTION = re.compile(rf"{any_of(_RETRACTIONS['anywhere'])}|{_PAUSE} {any_of(
 def retracts(message: str) -> bool:
     """Whether the message takes something back. What it takes back could be any of its requests."""
     return _RETRACTION.search(_AFTERTHOUGHT.sub("", message)) is not None
+
+
+def phrase_places(message: str) -> list[range]:
+    """The tokens of each governing phrase that has several words, such as `không thì`."""
+    places = []
+    for match in _PHRASE.finditer(message):
+        first = message.count(" ", 0, match.start())
+        if " " in match[0]:
+            places.append(range(first, first + match[0].count(" ") + 1))
+    return places
 
 
 def is_question(request: str) -> bool:
@@ -65,9 +77,9 @@ def may_part(left: str, join: str, right: str) -> bool:
         return False
     if _NEW_TOPIC.search(join) or (_SENTENCE_END.search(join) and not is_next_step):
         return True
-    if _CONDITION.search(right) and not is_question(left):
-        return False  # a condition at the end may cover both
     sentence = _SENTENCE_END.split(left)[-1].strip()
+    if _CONDITION.search(f"{sentence} {join} {right}") and not is_question(left):
+        return False  # even at the end, a condition may cover both
     return not (_CONDITION.search(sentence) or _PROHIBITION.search(sentence) or _DICTATION.search(sentence))
 
 

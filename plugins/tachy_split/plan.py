@@ -41,51 +41,53 @@ def untouched(text: str, confidence: float) -> Plan:
 
 
 class Planner:
-    def __init__(self, joins: Iterable[str], weights: Weights, settings: SplitSettings) -> None:
+    def __init__(self, joins: Iterable[str], settings: SplitSettings) -> None:
         self._extents = Extents(joins)
-        self._weights = weights
         self._settings = settings
 
-    def plan(self, tagging: Tagging) -> Plan:
+    def plan(self, tagging: Tagging, weights: Weights) -> Plan:
         """A message is cut or completed only if every query that results reaches `min_confidence`."""
         candidates = Candidates(tagging)
         if not candidates.kept:
             return Plan()
-        readings, cuts = allowed_readings(candidates, self._weights)
-        if cuts:
-            requests = self._cut(tagging, candidates.kept, readings, cuts)
-            if requests:
-                return self._written_out(tagging, candidates.words, requests)
-        whole = self._request(tagging, candidates.kept, [], readings.whole)
+        readings, cuts = allowed_readings(candidates, weights)
+        requests = self._cut(candidates, readings, cuts) if cuts else []
+        if requests:
+            return self._written_out(candidates, requests)
+        whole = self._request(candidates, candidates.kept, [], readings.whole, weights)
         if whole.completion.copies and whole.confidence >= self._settings.min_confidence:
-            return self._written_out(tagging, candidates.words, [whole])
+            return self._written_out(candidates, [whole])
         return untouched(tagging.text, whole.confidence)
 
-    def _cut(self, tagging: Tagging, kept: list[int], readings: Readings, cuts: list[Boundary]) -> list[Request]:
+    def _cut(self, candidates: Candidates, readings: Readings, cuts: list[Boundary]) -> list[Request]:
         """No requests, if one of them is in doubt."""
         openings = [cut.after for cut in cuts]
         requests: list[Request] = []
         for opening, closing in pairwise([None, *cuts, None]):
-            own = [at for at in kept if opening is None or at >= opening.after]
+            own = [at for at in candidates.kept if opening is None or at >= opening.after]
             if closing and len(requests) == MOST_QUERIES - 1:
                 return [*requests, Request(own, NO_COPIES, 0.0, own[0], own[-1])]
             if closing:
                 own = [at for at in own if at <= closing.before]
-            chance = readings.chance_of_request(opening, closing)
+            chance = readings.confidence(opening, closing)
             if chance < self._settings.min_confidence:
                 return []
-            requests.append(self._request(tagging, own, openings, chance))
+            requests.append(self._request(candidates, own, openings, chance, readings.weights))
             if requests[-1].confidence < self._settings.min_confidence:
                 return []
         return requests
 
-    def _request(self, tagging: Tagging, own: list[int], openings: list[int], chance: float) -> Request:
+    def _request(
+        self, candidates: Candidates, own: list[int], openings: list[int], chance: float, weights: Weights
+    ) -> Request:
         completion = NO_COPIES
         if self._settings.recover:
-            completion = Copier(tagging, own, openings).complete(self._weights)
+            completion = Copier(candidates, own, openings).complete(weights)
         return Request(own, completion, min(chance, completion.confidence), own[0], own[-1])
 
-    def _written_out(self, tagging: Tagging, words: list[int], requests: list[Request]) -> Plan:
+    def _written_out(self, candidates: Candidates, requests: list[Request]) -> Plan:
+        tagging = candidates.tagging
+        words = candidates.words
         self._extents.share_gaps(tagging, words, requests)
         plan = Plan()
         for request in requests:

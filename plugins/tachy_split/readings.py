@@ -59,6 +59,7 @@ def chance_of(score: float) -> float:
 class Readings:
     def __init__(self, boundaries: Sequence[Boundary], weights: Weights) -> None:
         self.boundaries = boundaries
+        self.weights = weights
         self._chances = [chance_of(weights.cut_score(boundary)) for boundary in boundaries]
         uncut = math.prod(1 - chance for chance in self._chances)
         odds = math.exp(weights.split_score(boundaries)) if boundaries else 0.0
@@ -71,16 +72,16 @@ class Readings:
         least = min(0.5, max(self._chances))
         return [boundary for boundary, chance in zip(self.boundaries, self._chances, strict=True) if chance >= least]
 
-    def chance_of_request(self, opening: Boundary | None, closing: Boundary | None) -> float:
-        """Of all readings in which one request runs between these two. None is the message's own edge."""
+    def confidence(self, opening: Boundary | None, closing: Boundary | None) -> float:
+        """That a request runs between these two, as the chance of its least sure decision to cut or not to cut.
+
+        None is the message's own edge.
+        """
         first = self.boundaries.index(opening) if opening else -1
         last = self.boundaries.index(closing) if closing else len(self.boundaries)
-        chance = self._scale * math.prod(1 - inside for inside in self._chances[first + 1 : last])
-        if opening:
-            chance *= self._chances[first]
-        if closing:
-            chance *= self._chances[last]
-        return min(chance, 1.0)
+        cuts = [self._scale * chance for chance in self._chances]  # each over all readings
+        edges = [cuts[at] for at in (first, last) if 0 <= at < len(cuts)]
+        return min([1.0, *edges, *(1 - cut for cut in cuts[first + 1 : last])])
 
     def chance_of_reading(self, cuts: Sequence[Boundary]) -> float:
         if not cuts:

@@ -1,6 +1,6 @@
 """Run the tagger over messages and their context."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from tachy import Message
@@ -8,6 +8,7 @@ from tachy_models import ModelFolder
 from tachy_models.scores import Scores, sigmoid
 from tachy_models.tagger import Tagger
 from tachy_models.words import is_payload
+from tachy_split.bot import BOT, Bot
 from tachy_split.boundaries import FAINT
 from tachy_split.plan import Plan, Planner, untouched
 from tachy_split.readings import stored_weights
@@ -35,30 +36,35 @@ class Splitter:
             self._pointers = folder.graph("pointers.onnx")
             self._reads_closings = folder.format == 1  # as it did in training
             description = self._tagger.description
-            weights = stored_weights(folder.format, description)
-            self._planner = Planner(description["joins"], weights, settings)
+            self.weights = stored_weights(folder.format, description)
+            self._planner = Planner(description["joins"], settings)
 
     def plan(self, messages: Sequence[Message]) -> list[Plan]:
-        contexts = [
-            context_tokens(message.context) if self._recover and message.context else [] for message in messages
-        ]
+        plans = [untouched(message.text, CLEARLY_WHOLE) for message in messages]
+        bot: Bot | None = messages[0].state.get(BOT)
+        for number, tagging in self.taggings(messages, bot.faintest_cut if bot else FAINT):
+            if bot:
+                plans[number] = self._planner.plan(bot.retagged(tagging), bot.weights)
+            else:
+                plans[number] = self._planner.plan(tagging, self.weights)
+        return plans
+
+    def taggings(self, messages: Sequence[Message], faintest_cut: float) -> Iterator[tuple[int, Tagging]]:
+        """The messages in which a cut or a copy from the context is at all likely, each with its number."""
+        contexts = [context_tokens(one.context) if self._recover and one.context else [] for one in messages]
         sentences = list(map(self._sentence, messages, contexts))
-        plans = [Plan()] * len(messages)
         for numbers, (scores, states) in self._tagger.run(sentences, list(map(len, contexts))):
             tags = sigmoid(scores)
-            peaks = tags.max(1).tolist()
+            likeliest_cuts = tags[..., CUT].max(1).tolist()
             for row, number in enumerate(numbers):
-                message = messages[number]
-                earlier = contexts[number]
-                peak = tags[row, len(earlier) :].max(0).tolist() if earlier else peaks[row]
-                if peak[CUT] < FAINT and (not earlier or max(peak[FIRST_SLOT:ASKS]) < FAINT):
-                    plans[number] = untouched(message.text, CLEARLY_WHOLE)
+                first = len(contexts[number])
+                may_copy = first > 0 and tags[row, first:, FIRST_SLOT:ASKS].max() >= FAINT
+                if likeliest_cuts[row] < faintest_cut and not may_copy:
                     continue
-                tokens = earlier + placed(sentences[number][len(earlier) :], message.text)
+                message = messages[number]
+                tokens = contexts[number] + placed(sentences[number][first:], message.text)
                 pointers = cache(partial(self._point, states[row : row + 1]))
-                tagging = Tagging(message.text, message.is_protected, tokens, len(earlier), tags[row], pointers)
-                plans[number] = self._planner.plan(tagging)
-        return plans
+                yield number, Tagging(message.text, message.is_protected, tokens, first, tags[row], pointers)
 
     def _point(self, states: Scores) -> Scores:
         pointers: Scores = self._pointers({"states": states})[0][0]

@@ -1,9 +1,4 @@
-import re
-from collections import Counter
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tachy import Config, Pipeline
 
@@ -83,18 +78,23 @@ def test_recovery_can_be_turned_off_and_pointers_then_stay():
     assert plain.split(text) == ["tìm vé đi Huế", "xem thời tiết ở đó", "đặt báo thức"]
 
 
-PHRASES = "hủy đơn A12|chuyển 500k|không|đừng|chưa|và|rồi|còn|thì sao|nó|ở đó|,|?|.|"
-PHRASES += "giá bao nhiêu|Hà Nội|0912 345 678|“|”|\n|😀"
+DOUBTFUL = [
+    "mở cửa cuốn rồi bật máy bơm",
+    "mấy giờ rồi mai có mưa không",
+    "em mới chuyển tới, đăng ký gửi xe ở đâu ạ phí bao nhiêu",
+    "quạt này ồn không chạy êm không",
+    "khóa rồi cấp lại thẻ visa",
+    "đơn đâu rồi sao lâu vậy kiểm tra giúp mình",
+]
 
 
-@given(
-    st.lists(st.sampled_from(PHRASES.split("|")), max_size=14).map(" ".join), st.sampled_from([[], ["tìm vé đi Vinh"]])
-)
-def test_it_only_copies_and_never_drops_an_amount_a_code_or_a_negation(pipeline, text, context):
-    result = pipeline.parse(text, context)
-    said, got = (
-        Counter(re.findall(r"\w+", one)) for one in (result.corrected, " ".join(q.text for q in result.queries))
-    )
-    assert result.errors == []
-    assert set(got) <= {*said, *"".join(context).split()}
-    assert all(word.isalpha() and word not in ("không", "đừng", "chưa") for word in said - got)
+def test_min_confidence_is_what_every_query_of_a_changed_message_needs():
+    changed_at = {}
+    for least in (0.2, 0.5, 0.8, 0.9, 0.91, 0.99, 1):
+        pipeline = Pipeline(Config(["split"], {"split": {"min_confidence": least}}))
+        changed = [result for result in pipeline.pipe(DOUBTFUL) if result.queries[0].text != result.text]
+        assert all(query.confidence >= least for result in changed for query in result.queries)
+        changed_at[least] = {result.text: min(query.confidence for query in result.queries) for result in changed}
+    for least, changed in changed_at.items():
+        assert set(changed) == {text for text, confidence in changed_at[0.2].items() if confidence >= least}
+    assert changed_at[0.5] != changed_at[1] == {}

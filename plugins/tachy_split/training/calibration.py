@@ -4,16 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import torch
 from scipy.optimize import minimize
 
-from tachy_models.training.student import feature_tensor
-from tachy_split.boundaries import Boundary, Candidates
+from tachy import Message
+from tachy_split.boundaries import FAINT, Boundary, Candidates
 from tachy_split.copying import Copier, Source
 from tachy_split.plan import allowed_readings
 from tachy_split.readings import UNCALIBRATED, Readings, Weights
-from tachy_split.sequence import Tagging, context_tokens, placed, token_texts, without_closing
-from tachy_split.training.network import SplitNetwork
+from tachy_split.splitter import Splitter
 from tachy_split.training.tagged import Tagged, as_the_tagger_reads
 from tachy_split.training.tags import derive
 from tachy_toolkit.labelled.split_rows import Row
@@ -35,37 +33,27 @@ class _Copy(NamedTuple):
     is_right: bool
 
 
-def calibrated(network: SplitNetwork, rows: Sequence[Row]) -> Weights:
+def calibrated(splitter: Splitter, rows: Sequence[Row]) -> Weights:
     """The weights under which the rows' own cuts and copies are likeliest, at the real mix of messages."""
     several = sum(len(row["queries"]) > 1 for row in rows)
     weight_of_several = SHARE_OF_SEVERAL * len(rows) / max(several, 1)
     weight_of_single = (1 - SHARE_OF_SEVERAL) * len(rows) / max(len(rows) - several, 1)
     cuts: list[_Cuts] = []
     copies: list[_Copy] = []
-    for row in rows:
-        derived = derive(row)
+    messages = [Message(row["text"], context=row.get("context", ())) for row in rows]
+    for number, tagging in splitter.taggings(messages, FAINT):
+        derived = derive(rows[number])
         gold = derived and as_the_tagger_reads(derived)
         if not gold:
             continue
-        tagging = _tagging(network.eval(), row)
         candidates = Candidates(tagging)
         boundaries = allowed_readings(candidates, UNCALIBRATED)[0].boundaries
         if boundaries:
             weight = weight_of_several if gold.cuts else weight_of_single
             cuts.append(_Cuts(boundaries, _nearest(boundaries, gold), weight))
-        copies += _copies(tagging, candidates.kept, gold)
+        copies += _copies(candidates, gold)
     fitted = minimize(lambda values: _loss(Weights(*values), cuts, copies), UNCALIBRATED, method="L-BFGS-B")
     return Weights(*(round(float(value), 3) for value in fitted.x))
-
-
-def _tagging(network: SplitNetwork, row: Row) -> Tagging:
-    earlier = context_tokens(row.get("context", []))
-    tokens = earlier + placed(without_closing(token_texts(row["text"])), row["text"])
-    features = feature_tensor(network.tagger.encoder.features, [[token.text for token in tokens]], [len(earlier)])
-    with torch.no_grad():
-        tags, pointers = network(features)
-    chances = tags[0].sigmoid().numpy()
-    return Tagging(row["text"], lambda start, end: False, tokens, len(earlier), chances, pointers[0].numpy)
 
 
 def _nearest(boundaries: Sequence[Boundary], gold: Tagged) -> list[Boundary]:
@@ -78,15 +66,15 @@ def _nearest(boundaries: Sequence[Boundary], gold: Tagged) -> list[Boundary]:
     return right
 
 
-def _copies(tagging: Tagging, kept: list[int], gold: Tagged) -> Iterator[_Copy]:
+def _copies(candidates: Candidates, gold: Tagged) -> Iterator[_Copy]:
     """What would be proposed for each of the true requests. A copy is right if it brings some of the right words."""
     cuts = sorted(gold.cuts)
     for start, end in zip([gold.first, *cuts], [*cuts, len(gold.tokens)], strict=True):
-        own = [at for at in kept if start <= at < end]
+        own = [at for at in candidates.kept if start <= at < end]
         wanted = [Source(*source) for (at, _), source in gold.copies.items() if start <= at < end]
         if not own:
             continue
-        for _, source, chance in Copier(tagging, own, cuts).proposals():
+        for _, source, chance in Copier(candidates, own, cuts).proposals():
             yield _Copy(chance, source.first < gold.first, any(map(source.overlaps, wanted)))
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from tachy_toolkit.files import refuse_overwrite
+
 SHOWN = 5
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -32,6 +34,7 @@ def split(
 
     if fresh and base:
         raise click.UsageError("--fresh starts from no model, so it cannot have a --base")
+    refuse_overwrite(output, data)
     check_destination(output, "split")
     derived = {place: derive(row) for place, row in read_rows(data).items()}
     examples = [tagged for tagged in derived.values() if tagged]

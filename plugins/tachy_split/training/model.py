@@ -33,14 +33,21 @@ class Model(NamedTuple):
 
 
 def write_model(path: Path, model: Model) -> None:
+    write_folder(path, "split", model_files(model))
+
+
+def model_files(model: Model) -> dict[str, Any]:
     """The network is used up."""
     network = model.network.cpu()
     model.student.freeze()
-    files: dict[str, Any] = {PARAMETERS: pack_weights(network), REHEARSAL: {"rows": list(model.rehearsal)}}
     states = torch.zeros(2, 5, network.pointers.asks.in_features)
-    files["pointers.onnx"] = to_onnx(network.pointers, {"states": states}, ["pointers"], free_axes=2)
+    files = {
+        PARAMETERS: pack_weights(network),
+        REHEARSAL: {"rows": list(model.rehearsal)},
+        "pointers.onnx": to_onnx(network.pointers, {"states": states}, ["pointers"], free_axes=2),
+    }
     labels = {"joins": sorted(model.joins), "weights": model.weights._asdict()}
-    write_folder(path, "split", tagger_files(network.tagger, ["tags", "states"], labels) | files)
+    return tagger_files(network.tagger, ["tags", "states"], labels) | files
 
 
 def read_model(path: Path | None) -> Model:

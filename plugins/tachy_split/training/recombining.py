@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from tachy_models.words import is_word
@@ -27,9 +27,7 @@ def clause_starts(tagged: Tagged) -> list[int]:
 
 
 class Recombiner:
-    """`prose` only lends its phrases, so that the student meets more words than the examples hold."""
-
-    def __init__(self, examples: Sequence[Tagged], prose: Iterable[list[str]] = ()) -> None:
+    def __init__(self, examples: Sequence[Tagged]) -> None:
         self._examples = examples
         # Each of these is by domain.
         self._openings: dict[str, list[list[str]]] = defaultdict(list)
@@ -42,8 +40,8 @@ class Recombiner:
             self._follow_ups[tagged.domain] += rest
         # The phrases that have stood between two words. A message's edge is "".
         self._between: dict[tuple[str, str], list[tuple[str, ...]]] = defaultdict(list)
-        for tokens in [*(tagged.tokens[tagged.first :] for tagged in examples), *prose]:
-            edged = ("", *tokens, "")
+        for tagged in examples:
+            edged = ("", *tagged.tokens[tagged.first :], "")
             for start in range(1, len(edged) - 1):
                 for end in range(start + 1, min(start + LONGEST_SWAP, len(edged) - 1) + 1):
                     self._between[edged[start - 1], edged[end]].append(edged[start:end])
@@ -60,9 +58,9 @@ class Recombiner:
             return Tagged([token for clause in clauses for token in clause], is_labelled=False)
         if choice < NEW_FOLLOW_UP + NEW_REPLY and openings and replies:
             return after_turn(rng.choice(openings), Tagged(rng.choice(replies), is_labelled=False))
-        return self.varied(source, rng)
+        return self._varied(source, rng)
 
-    def varied(self, tagged: Tagged, rng: random.Random) -> Tagged:
+    def _varied(self, tagged: Tagged, rng: random.Random) -> Tagged:
         edged = ["", *tagged.tokens[tagged.first :], ""]
         for _ in range(1 + len(edged) // TOKENS_A_SWAP):
             start = rng.randrange(1, len(edged) - 1)
