@@ -8,7 +8,7 @@ from dataclasses import replace
 from tachy_models.words import is_word
 from tachy_split.sequence import TURN_END, token_texts
 from tachy_split.training.noise import roughen
-from tachy_split.training.recombining import Recombiner, clause_starts
+from tachy_split.training.recombining import clause_starts
 from tachy_split.training.rules import breaks_a_rule
 from tachy_split.training.tagged import Tagged, after_turn, excerpt, followed_by, joined, retokenised
 from training import sources
@@ -18,8 +18,7 @@ BARE_JOINS = 0.3
 JOINS_AS_TYPED = 0.3  # the first request keeps its question mark, and the second its capital
 WITH_CONTEXT = 0.14  # an earlier message that has nothing to give
 CONTEXT_OF_ITS_DOMAIN = 0.4
-RECOMBINED = 0.22  # of the student's messages
-VARIED = 0.22
+LONGER_BACKGROUND = 0.35
 LONGEST = 150  # tokens
 Maker = Callable[[random.Random], Tagged]
 
@@ -35,8 +34,6 @@ class Composer:
         self._written_of = _by_domain(self._written)
         self._requests = pieces.queries + [_asking_part(tagged) for tagged in self._singles]
         self._requests_of = _by_domain(self._requests)
-        prose = (tagged.tokens for tagged in pieces.statements + pieces.questions + pieces.commands[::3])
-        self._recombiner = Recombiner(pieces.rows[::2] + pieces.messages[::2], prose)
         self._shares: dict[Maker, float] = {
             lambda rng: rng.choice(pieces.messages): 24,
             lambda rng: rng.choice(pieces.rows): 23,
@@ -54,20 +51,6 @@ class Composer:
         makers = rng.choices(list(self._shares), list(self._shares.values()), k=count)
         messages = [self._perhaps_with_context(make(rng), rng) for make in makers]
         return [roughen(tagged, rng) for tagged in messages if len(tagged.tokens) <= LONGEST]
-
-    def for_the_student(self, rng: random.Random, count: int) -> list[Tagged]:
-        """Labelled messages, and as many again of kinds that only the teacher can label."""
-        messages = []
-        for tagged in self.labelled(rng, count):
-            choice = rng.random()
-            if choice < RECOMBINED:
-                source = self._recombiner.draw(rng) if rng.random() < 0.97 else rng.choice(self._pieces.chat)
-                messages.append(roughen(source, rng))
-            elif choice < RECOMBINED + VARIED and tagged.kept():
-                messages.append(self._recombiner.varied(tagged, rng))
-            else:
-                messages.append(tagged)
-        return messages
 
     def _perhaps_with_context(self, tagged: Tagged, rng: random.Random) -> Tagged:
         if tagged.first or rng.random() > WITH_CONTEXT:
@@ -89,7 +72,10 @@ class Composer:
         """One request, between what stood before and after the requests of two other messages."""
         first = rng.choice(self._singles)
         last = rng.choice(self._singles_of[first.domain])
-        before = excerpt(first, 0, min(first.asks or ()))
+        before = _lead(first)
+        if rng.random() < LONGER_BACKGROUND:
+            remark = replace(rng.choice(self._pieces.statements), asks=set())
+            before = followed_by(before, rng.choice([_lead(last), remark]))
         after = excerpt(last, max(last.asks or ()) + 1, len(last.tokens))
         choice = rng.random()
         if choice < 0.7:
@@ -142,6 +128,10 @@ def _by_domain(examples: list[Tagged]) -> dict[str, list[Tagged]]:
     for tagged in examples:
         groups[tagged.domain].append(tagged)
     return dict(groups)
+
+
+def _lead(tagged: Tagged) -> Tagged:
+    return excerpt(tagged, 0, min(tagged.asks or ()))
 
 
 def _asking_part(tagged: Tagged) -> Tagged:

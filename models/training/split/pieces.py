@@ -31,7 +31,7 @@ class Pieces(NamedTuple):
     commands: list[Tagged]  # single requests to an assistant
     statements: list[Tagged]
     questions: list[Tagged]
-    chat: list[Tagged]  # people's own messages, unlabelled
+    chat: list[Tagged]  # people's own messages, which only lend their words to the word list
     common_words: list[str]
 
 
