@@ -23,6 +23,8 @@ EDGES = {
     ("tachy_chat", "tachy_proxy"): "before a bot, a message takes the same way as on the webhook",
     ("tachy_chat", "tachy_upstream"): "the proxy is built from the upstream's settings",
     ("tachy_proxy", "tachy_upstream"): "the proxy asks the bot through the same client as the `upstream` plugin",
+    ("tachy_llm", "tachy_split"): "an LLM's split is held to the splitter's own guarantees",
+    ("tachy_llm", "tachy_dialogue"): "it words the dialogue acts, and shares its reader of a trained NLU's examples",
     ("tachy_eval", "tachy_spelling"): "it mistypes test messages with the error model that the corrector has",
 }
 PUBLIC = {
