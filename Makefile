@@ -4,7 +4,7 @@ DATA ?= ../shared/data
 SEED ?= 0
 RASA ?= $(CURDIR)/.venv-rasa/bin/rasa
 MODELS := $(addprefix model-,spelling split nlu encoder)
-BENCHMARKS := $(addprefix bench-,speed files load spelling split nlu)
+BENCHMARKS := $(addprefix bench-,speed files load spelling split nlu llm)
 
 .PHONY: demo test test-full test-rasa lint models bench $(MODELS) $(BENCHMARKS)
 .PRECIOUS: .venv-%/ready
@@ -44,7 +44,7 @@ $(CURDIR)/.venv-rasa/bin/rasa: | .venv-test/ready
 
 # Each job has a virtual environment of its own, with these extras.
 EXTRAS_test := [test]
-EXTRAS_full := [test,train,ray]
+EXTRAS_full := [test,test-llm,train,ray]
 EXTRAS_lint := [lint]
 EXTRAS_bench := [bench]
 .venv-%/ready: pyproject.toml
