@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 # The newest layout of each kind of model. Raise a number whenever an older tachy could not read what is written.
 FORMATS = {
     # The sentence encoder that `tachy train nlu` starts from.
-    "encoder": 1,
+    "encoder": 2,
     # The shipped NLU, and folders from `tachy train nlu`.
-    "nlu": 1,
+    "nlu": 2,
     # The spelling corrector.
     "spelling": 1,
     # The shipped splitter, and folders from `tachy train split`.

@@ -2,22 +2,33 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 from tachy import Understanding
 from tachy_models import ModelFolder
-from tachy_nlu.custom import CustomModel
-from tachy_nlu.shipped import TaggerModel
+from tachy_nlu.examples import Examples
 
 
-class Model:
-    def __init__(self, folder: ModelFolder) -> None:
-        self._model = TaggerModel(folder) if "tagger.onnx" in folder else CustomModel(folder, explain=0)
-
+class Model(Protocol):
     def understand(self, texts: Sequence[str]) -> list[Understanding]:
-        return [understanding for understanding, _ in self._model.understand(texts)]
+        """An answer does not depend on the other texts. Its intent is None if the model knows none that fits."""
+
+    def examples(self) -> Examples:
+        """Load the training examples, to find those that are like a text."""
 
 
 def open_model(path: Path | None = None) -> Model:
-    """The model in a folder from `tachy train nlu`, or the shipped one."""
+    """The model in a folder from `tachy train nlu`, or the shipped one. Each kind imports only what it needs."""
     with ModelFolder("nlu", path).reading() as folder:
-        return Model(folder)
+        if "intents.json" not in folder:
+            from tachy_nlu.shipped import ShippedModel
+
+            return ShippedModel(folder)
+        if folder.format == 1:
+            from tachy_nlu.first_format.model import FirstFormatModel
+
+            return FirstFormatModel(folder)
+
+        from tachy_nlu.trained import TrainedModel
+
+        return TrainedModel(folder)

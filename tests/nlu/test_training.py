@@ -2,8 +2,13 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from tachy import Config, Pipeline
+from tachy_models import ModelFolder
+from tachy_nlu.model import open_model
+from tachy_nlu.training.building import train_nlu
+from tachy_toolkit.labelled.datasets import Dataset
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +83,40 @@ def test_another_folder_is_never_overwritten(tachy, write, travel_data):
 def test_one_example_of_one_intent_is_enough_to_run(tachy, write):
     assert "too few examples" in tachy("train", "nlu", write("a.csv", "text,intent\nxin chào,greet"), "-o", "m").out
     assert json.loads(tachy("parse", "xin chao", "--nlu", "m", "--json").out)["queries"][0]["intent"]["name"] == "greet"
+
+
+def test_an_answer_does_not_depend_on_the_rest_of_the_batch(travel_model):
+    texts = [f"{start} {city}" for start in ("đặt vé đi", "phòng ở", "xyz") for city in ("Huế", "Vinh", "Đà Lạt")]
+    model = open_model(travel_model)
+    assert model.understand(["", *texts] * 60) == [model.understand([text])[0] for text in ["", *texts]] * 60
+
+
+def test_the_folder_is_small_and_says_what_it_came_from(travel_model, travel_data):
+    assert sum(path.stat().st_size for path in travel_model.iterdir()) < 6e6
+    assert not ModelFolder("nlu", travel_model).is_stale(travel_data)
+
+
+def test_a_retrieval_intent_keeps_its_full_name(tachy, write):
+    rows = {
+        "faq/hours": ["mấy giờ mở cửa", "khi nào đóng cửa", "giờ làm việc"],
+        "faq/price": ["giá bao nhiêu", "bán mấy tiền", "cho xin báo giá"],
+    }
+    items = [{"intent": name, "examples": "".join(f"- {text}\n" for text in texts)} for name, texts in rows.items()]
+    tachy("train", "nlu", write("nlu.yml", yaml.safe_dump({"nlu": items})), "-o", "m")
+    (query,) = json.loads(tachy("parse", "tối mấy giờ đóng cửa", "--nlu", "m", "--json").out)["queries"]
+    assert [intent["name"] for intent in query["ranking"]] == ["faq/hours", "faq/price"]
+
+
+def test_a_slow_regex_cannot_stall_a_message(tmp_path, caplog):
+    dataset = Dataset(regexes=[("code", r"(a|aa)+$")])
+    dataset.add_marked("", "hủy mã [BK1](code)", "cancel")
+    train_nlu(dataset, Config([]), tmp_path, score=False)
+    (answer,) = open_model(tmp_path).understand(["hủy mã " + "a" * 80 + "!"])
+    assert answer.ranking[0].name == "cancel"
+    assert "too slow" in caplog.text
+
+
+def test_the_model_is_not_written_over_its_data(tachy, travel_model, travel_data, tmp_path):
+    folder = shutil.copytree(travel_model, tmp_path / "model")
+    data = shutil.copy(travel_data, folder)
+    assert "could replace an input" in tachy("train", "nlu", data, "-o", folder).err

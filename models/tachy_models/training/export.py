@@ -1,6 +1,5 @@
 """Export a trained network to ONNX, with its large weights stored in one byte each."""
 
-import io
 import logging
 import math
 import tempfile
@@ -9,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
@@ -17,10 +15,11 @@ from onnx import helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
+from tachy_models.packing import LARGE, in_bytes, is_large, pack_arrays, unpack_arrays
 from tachy_models.training.pinning import PinnedStudent
 from tachy_models.training.student import Student
 
-LARGE = 50_000  # weights
+LSTM_INPUTS = 4  # those before the optional lengths and initial states
 
 
 def to_onnx(
@@ -41,13 +40,7 @@ def to_onnx(
             dynamo=False,
         )
         model = _without_initial_states(onnx.load(path), list(inputs), outputs)
-        large = {weight.name for weight in model.graph.initializer if math.prod(weight.dims) >= LARGE}
-        if chosen := [node.name for node in model.graph.node if node.op_type in int8 and large & set(node.input)]:
-            logging.disable(logging.WARNING)  # its advice is for convolutional networks
-            # Seven bits, because processors without VNNI would overflow on eight.
-            quantize_dynamic(model, path, list(int8), per_channel=True, reduce_range=True, nodes_to_quantize=chosen)
-            logging.disable(logging.NOTSET)
-            model = onnx.load(path)
+        model = _computing_in_int8(model, int8, path)
     _shrink(model.graph)
     content: bytes = model.SerializeToString()
     return content
@@ -57,39 +50,54 @@ def _without_initial_states(model: onnx.ModelProto, inputs: list[str], outputs: 
     """torch spends several operators on making an LSTM's zero states, which are the default anyway."""
     for node in model.graph.node:
         if node.op_type == "LSTM":
-            del node.input[4:]
+            del node.input[LSTM_INPUTS:]
     return onnx.utils.Extractor(model).extract_model(inputs, outputs)
 
 
-def _in_bytes(name: str, values: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    scale = np.abs(values).max(-1, keepdims=True).clip(min=1e-8) / 127
-    return {f"{name}.bytes": (values / scale).round().astype(np.int8), f"{name}.scale": scale}
+def _computing_in_int8(model: onnx.ModelProto, operators: Sequence[str], scratch: Path) -> onnx.ModelProto:
+    large = {weight.name for weight in model.graph.initializer if math.prod(weight.dims) >= LARGE}
+    chosen = [node.name for node in model.graph.node if node.op_type in operators and large & set(node.input)]
+    if not chosen:
+        return model
+    logging.disable(logging.WARNING)  # its advice is for convolutional networks
+    try:
+        # Seven bits, because processors without VNNI would overflow on eight.
+        quantize_dynamic(model, scratch, list(operators), per_channel=True, reduce_range=True, nodes_to_quantize=chosen)
+    finally:
+        logging.disable(logging.NOTSET)
+    return onnx.load(scratch)
 
 
 def _shrink(graph: onnx.GraphProto) -> None:
-    """Store large weights as int8 with a scale for each row.
-
-    A table's rows are expanded as they are looked up; the runtime expands any other weight once, at load.
-    """
+    """Store large weights as int8 with a scale for each row."""
     for weight in list(graph.initializer):
-        values, name = numpy_helper.to_array(weight), weight.name
-        if values.dtype != np.float32 or values.size < LARGE:
+        values = numpy_helper.to_array(weight)
+        if not is_large(values):
             continue
+        stored, scales = in_bytes(values)
         graph.initializer.remove(weight)
-        graph.initializer.extend(numpy_helper.from_array(part, key) for key, part in _in_bytes(name, values).items())
-        nodes: list[onnx.NodeProto] = []
-        for node in graph.node:
-            if node.op_type == "Gather" and node.input[0] == name:
-                rows = node.output[0]
-                nodes += (
-                    helper.make_node("Gather", [name + p, node.input[1]], [rows + p]) for p in (".bytes", ".scale")
-                )
-                nodes += _expansion(rows)
-            else:
-                nodes.append(node)
-        nodes[:0] = _expansion(name) if any(name in node.input for node in nodes) else []
+        graph.initializer.append(numpy_helper.from_array(stored, f"{weight.name}.bytes"))
+        graph.initializer.append(numpy_helper.from_array(scales, f"{weight.name}.scale"))
+        nodes = _reading_bytes(graph.node, weight.name)
         graph.ClearField("node")
         graph.node.extend(nodes)
+
+
+def _reading_bytes(nodes: Sequence[onnx.NodeProto], weight: str) -> list[onnx.NodeProto]:
+    """A table's rows are expanded as they are looked up; the runtime expands any other weight once, at load."""
+    changed = []
+    for node in nodes:
+        if node.op_type == "Gather" and node.input[0] == weight:
+            numbers = node.input[1]
+            rows = node.output[0]
+            changed.append(helper.make_node("Gather", [f"{weight}.bytes", numbers], [f"{rows}.bytes"]))
+            changed.append(helper.make_node("Gather", [f"{weight}.scale", numbers], [f"{rows}.scale"]))
+            changed += _expansion(rows)
+        else:
+            changed.append(node)
+    if any(weight in node.input for node in changed):
+        return [*_expansion(weight), *changed]
+    return changed
 
 
 def _expansion(name: str) -> list[onnx.NodeProto]:
@@ -101,17 +109,11 @@ def _expansion(name: str) -> list[onnx.NodeProto]:
 
 def pack_weights(network: nn.Module) -> bytes:
     """A network's state as a plain archive, from which training can go on."""
-    arrays: dict[str, Any] = {}
-    for name, weight in network.state_dict().items():
-        arrays |= _in_bytes(name, weight.numpy()) if weight.numel() >= LARGE else {name: weight.numpy()}
-    np.savez_compressed(buffer := io.BytesIO(), **arrays)
-    return buffer.getvalue()
+    return pack_arrays({name: weight.numpy() for name, weight in network.state_dict().items()})
 
 
 def unpack_weights(arrays: dict[str, NDArray[Any]]) -> dict[str, Tensor]:
-    for name in [name.removesuffix(".bytes") for name in arrays if name.endswith(".bytes")]:
-        arrays[name] = arrays.pop(f"{name}.bytes") * arrays.pop(f"{name}.scale")
-    return {name: torch.tensor(values) for name, values in arrays.items()}
+    return {name: torch.tensor(values) for name, values in unpack_arrays(arrays).items()}
 
 
 def tagger_files(network: nn.Module, outputs: list[str], labels: dict[str, Any]) -> dict[str, bytes | dict[str, Any]]:
@@ -119,5 +121,8 @@ def tagger_files(network: nn.Module, outputs: list[str], labels: dict[str, Any])
     student: Student = network.encoder
     student.freeze()
     network.encoder = PinnedStudent(student)
-    graph = to_onnx(network, {"features": torch.zeros(2, 5, 4, dtype=torch.int64)}, outputs, 2, int8=["LSTM"])
-    return {"tagger.onnx": graph, "tagger.json": {**labels, "sizes": student.sizes, "words": student.features.words}}
+    sample = torch.zeros(2, 5, 4, dtype=torch.int64)  # [sentence, token, feature]
+    return {
+        "tagger.onnx": to_onnx(network, {"features": sample}, outputs, free_axes=2, int8=["LSTM"]),
+        "tagger.json": {**labels, "sizes": student.sizes, "words": student.features.words},
+    }

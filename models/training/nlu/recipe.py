@@ -1,101 +1,82 @@
-"""Build the NLU model: fine-tune the teacher, then train the student on labels and on the teacher's answers."""
+"""Build the NLU model: go on training the shipped encoder, on labels and on a teacher's answers."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from tachy_models import write_folder
+from tachy_models import ModelFolder, record_data, write_folder
 from tachy_models.training.export import tagger_files
-from tachy_models.training.fitting import batches, cached, fast_maths, fit
-from tachy_models.training.teacher import Teacher
+from tachy_models.training.fitting import DEVICE, batches, cached, fit
+from tachy_models.training.student import feature_tensor, repeated_words
 from training import sources
-from training.nlu.examples import Massive, Utterance
+from training.encoder.restoring import restored_student
+from training.nlu import transfer
+from training.nlu.examples import Massive
+from training.nlu.lessons import Lesson, Targets, labelled
 from training.nlu.network import NluNetwork
-from training.nlu.transfer import OutOfScope, unlabelled
-from training.students import new_student
+from training.nlu.teacher import taught, trained_teacher
 
-EPOCHS, TAUGHT_EACH_EPOCH, WRITTEN_EACH_EPOCH = 30, 14_000, 10_000
-WRITERS_SHARE = 0.5  # of a written request's intent; the teacher, which knows MASSIVE's habits, gives the rest
-SMOOTHING = 0.05
-SHARPNESS = 1.2  # multiplies the logits in the shipped model, which undoes the smoothing and calibrates the confidence
-
-
-class Lesson(NamedTuple):
-    """Words, with the distributions over intents and tags that the student should give."""
-
-    tokens: list[str]
-    intent: Tensor
-    tags: Tensor
-
-
-def train_teacher(massive: Massive, work: Path, seed: int) -> NluNetwork:
-    torch.manual_seed(seed)
-    network = NluNetwork(Teacher(), massive.intents, massive.tags)
-    fit(
-        network,
-        [*network.encoder.groups(2e-4), {"params": list(network.heads.parameters()), "lr": 2e-3}],
-        lambda rng: batches(massive.draw(rng, varied=0.35), 32),
-        lambda batch: network.loss([utterance.tokens for utterance in batch], *network.targets(batch)) / 32,
-        epochs=5,
-        seed=seed,
-        checkpoint=work / "nlu-teacher.pt",
-    )
-    return network
+EPOCHS = 20
+BATCH = 128  # sentences
+RATE = 4e-3
+DROPOUT = 0.25
+VARIED = 0.5  # the share of the requests that are varied
+WRITERS_SHARE = 0.5  # of a written command's intent; the teacher, which knows MASSIVE's habits, gives the rest
+ALTERED_DRAWS = 4  # of MASSIVE, for the teacher to label
+# In each epoch: how often MASSIVE is drawn, and the share of each other kind of lesson.
+MASSIVE_DRAWS = 2
+COMMANDS_SHARE = 0.45
+UNLABELLED_SHARE = 0.15
+OUT_OF_SCOPE_SHARE = 0.14
+SHARPNESS = 1.15  # multiplies the shipped model's logits, which undoes the smoothing and calibrates the confidence
 
 
-@torch.no_grad()
-@fast_maths()
-def _taught(
-    teacher: NluNetwork, utterances: list[Utterance], own_share: float = 0
-) -> list[tuple[list[str], Tensor, Tensor]]:
-    lessons: list[tuple[list[str], Tensor, Tensor]] = []
-    for batch in batches(utterances, 64):
-        sentences = [utterance.tokens for utterance in batch]
-        intents, tags = teacher.score(sentences)
-        intents = (intents / 1.3).softmax(-1)
-        intents = intents.lerp(teacher.targets(batch)[0], own_share) if own_share else intents
-        lessons += zip(sentences, intents, tags.softmax(-1).half(), strict=True)
-    return lessons
+def _teach(massive: Massive, data: Path, work: Path, seed: int) -> list[list[tuple[object, ...]]]:
+    """The lessons of the written commands, and those of sentences with no label, as plain tuples."""
+    rng = random.Random(seed)
+    teacher = trained_teacher(sources.massive(data), work / "nlu-teacher", seed)
+    written = Massive(data, [row for row in sources.written_commands() if row["intent"] in massive.intents])
+    requests = [request for _ in range(ALTERED_DRAWS) for request in massive.draw(rng, VARIED)]
+    commands = taught(teacher, written.draw(rng, VARIED), WRITERS_SHARE)
+    unlabelled = taught(teacher, transfer.nearby(data) + transfer.altered(requests, data, rng), own_share=0)
+    return [list(map(tuple, commands)), list(map(tuple, unlabelled))]
 
 
-def _labelled(network: NluNetwork, utterances: list[Utterance]) -> list[Lesson]:
-    lessons = []
-    for batch in batches(utterances, 256):
-        intents, tags = network.targets(batch)
-        intents = intents * (1 - SMOOTHING) + SMOOTHING / intents.shape[1]
-        # An out-of-scope sentence may well hold a date or a place, so it says nothing about tags.
-        lessons += [
-            Lesson(u.tokens, i, t.half() * bool(u.intent)) for u, i, t in zip(batch, intents, tags, strict=True)
-        ]
-    return lessons
+def _some(lessons: Sequence[Lesson], share: float, rng: random.Random) -> list[Lesson]:
+    return rng.sample(lessons, int(share * len(lessons)))
 
 
-def build(data: Path, output: Path, work: Path, seed: int) -> None:
-    massive, out_of_scope = Massive(data, sources.massive(data)), OutOfScope(data)
-    teacher = train_teacher(massive, work, seed)
-    answers = cached(work / "nlu-taught.pt", lambda: _taught(teacher, unlabelled(massive, data, random.Random(seed))))
-    taught = [Lesson(*answer) for answer in answers]
-    commands = Massive(data, sources.written_commands()).draw(random.Random(seed), varied=0.3)
-    answers = cached(work / "nlu-written.pt", lambda: _taught(teacher, commands, WRITERS_SHARE))
-    written = [Lesson(*answer) for answer in answers]
+def build(data: Path, output: Path, work: Path, seed: int, epochs: int = EPOCHS) -> None:
+    encoder = ModelFolder("encoder")
+    record_data(encoder.path / "tagger.onnx")
+    massive = Massive(data, sources.massive(data))
+    stored = cached(work / "nlu-taught.pt", lambda: _teach(massive, data, work, seed))
+    commands, unlabelled = ([Lesson(*fields) for fields in kind] for kind in stored)
+    out_of_scope = labelled(transfer.out_of_scope(data, random.Random(seed)))
 
     torch.manual_seed(seed)
-    student = new_student(data, (lesson.tokens for lesson in taught + written), dropout=0.25)
-    network = NluNetwork(student, massive.intents, massive.tags)
+    student = restored_student(encoder, DROPOUT)
+    student.add_words(repeated_words(request.tokens for request in massive.draw(random.Random(seed), varied=1)))
+    network = NluNetwork(student, massive)
+    targets = Targets(massive)
 
     def draw(rng: random.Random) -> list[list[Lesson]]:
-        labelled = _labelled(network, massive.draw(rng, varied=0.5) + out_of_scope.draw(rng))
-        return batches(labelled + rng.sample(taught, TAUGHT_EACH_EPOCH) + rng.sample(written, WRITTEN_EACH_EPOCH), 64)
+        lessons = labelled(request for _ in range(MASSIVE_DRAWS) for request in massive.draw(rng, VARIED))
+        lessons += _some(commands, COMMANDS_SHARE, rng)
+        lessons += _some(unlabelled, UNLABELLED_SHARE, rng)
+        lessons += _some(out_of_scope, OUT_OF_SCOPE_SHARE, rng)
+        rng.shuffle(lessons)
+        return batches(lessons, BATCH)
 
-    def loss(batch: list[Lesson]) -> Tensor:
-        sentences, intents, tags = zip(*batch, strict=True)
-        return network.loss(sentences, torch.stack(intents), torch.stack([row.float() for row in tags])) / 64
+    def loss(lessons: list[Lesson]) -> Tensor:
+        features = feature_tensor(student.features, [lesson.tokens for lesson in lessons], [0] * len(lessons))
+        return network.loss(features.to(DEVICE), targets.intents(lessons), targets.tags(lessons)) / BATCH
 
-    groups = [{"params": list(network.parameters()), "lr": 3e-3}]
-    fit(network, groups, draw, loss, epochs=EPOCHS, seed=seed, checkpoint=work / "nlu-student.pt")
-    network.sharpness = SHARPNESS
-    labels = {"intents": massive.intents, "slots": massive.slots}
-    write_folder(output, "nlu", tagger_files(network, ["intents", "tags"], labels))
+    groups = [{"params": list(network.parameters()), "lr": RATE}]
+    fit(network, groups, draw, loss, epochs=epochs, seed=seed, checkpoint=work / "nlu-student.pt")
+    network.cpu().sharpness = SHARPNESS
+    names = {"intents": massive.intents, "slots": massive.slots}
+    write_folder(output, "nlu", tagger_files(network, ["intents", "tags"], names))

@@ -1,34 +1,54 @@
-"""The intent classifier as an ONNX graph that gives calibrated probabilities, the null intent's last."""
+"""The slot tagger's network as an ONNX graph."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from onnx import numpy_helper, parser
 
-from tachy_nlu.training.intents import Classifier, Floats
+from tachy_models.packing import in_bytes
+from tachy_models.scores import Scores
+from tachy_nlu.training.network import HIDDEN, MEMORY, Network
 
-_GRAPH = """
+# A GRU whose gates do not look at its state is just what the network's memories are.
+_GRAPH = f"""
 <ir_version: 8, opset_import: ["": 17]>
-intents (int64[n] grams, float[n] values, float[width] vector) => (float[k] probabilities) {
-    rows = Gather(gram_weights, grams)
-    wide_rows = Cast<to = 1>(rows)
-    of_grams = MatMul(values, wide_rows)
-    centred = Sub(vector, centre)
-    unit = LpNormalization<axis = 0>(centred)
-    of_vector = MatMul(unit, vector_weights)
-    scores = Sum(of_grams, of_vector, bias)
-    logits = Mul(scores, factor)
-    probabilities = Softmax(logits)
-}
+slots (float[words, batch, width] dense, int64[words, batch, features] rows) => (float[words, batch, tags] emissions) {{
+    row_bytes = Gather(table_bytes, rows)
+    row_values = Cast<to = 1>(row_bytes)
+    scales = Gather(table_scales, rows)
+    scales_in_line = Unsqueeze(scales, third_axis)
+    nested_sums = MatMul(scales_in_line, row_values)
+    of_features = Squeeze(nested_sums, third_axis)
+    of_dense = MatMul(dense, hidden_weights)
+    sums = Add(of_dense, of_features)
+    hidden = Relu(sums)
+    by_direction = GRU<hidden_size = {MEMORY}, direction = "bidirectional">(hidden, gates, no_feedback, gate_biases)
+    by_sentence = Transpose<perm = [0, 2, 1, 3]>(by_direction)
+    memories = Reshape(by_sentence, three_axes)
+    joined = Concat<axis = 2>(hidden, memories)
+    emissions = MatMul(joined, tag_weights)
+}}
 """
 
 
-def classifier_graph(classifier: Classifier, null: float, factor: float) -> bytes:
-    with_null = ((0, 0), (0, 1))
-    weights: dict[str, Floats] = {
-        "gram_weights": np.pad(classifier.gram_weights, with_null).astype(np.float16),
-        "vector_weights": np.pad(classifier.vector_weights, with_null).astype(np.float32),
-        "bias": np.array([*classifier.bias, null], np.float32),
-        "centre": classifier.centre.astype(np.float32),
-        "factor": np.array(factor, np.float32),
+def tagger_graph(network: Network, table: Scores) -> bytes:
+    gates = np.zeros((2, 3, MEMORY, HIDDEN), np.float32)  # for each direction: update, reset and new
+    gates[:, 0] = network.weights["keep"].T.reshape(2, MEMORY, HIDDEN)
+    gates[:, 2] = network.weights["new"].T.reshape(2, MEMORY, HIDDEN)
+    gate_biases = np.zeros((2, 6 * MEMORY), np.float32)
+    gate_biases[:, :MEMORY] = network.weights["keep_bias"].reshape(2, MEMORY)
+    table_bytes, table_scales = in_bytes(table)
+    weights: dict[str, NDArray[Any]] = {
+        "table_bytes": table_bytes,
+        "table_scales": table_scales.ravel(),
+        "hidden_weights": network.weights["hidden"],
+        "gates": gates.reshape(2, -1, HIDDEN),
+        "no_feedback": np.zeros((2, 3 * MEMORY, MEMORY), np.float32),
+        "gate_biases": gate_biases,
+        "tag_weights": network.tag_weights,
+        "third_axis": np.array([2], np.int64),
+        "three_axes": np.array([0, 0, -1], np.int64),
     }
     model = parser.parse_model(_GRAPH)
     model.graph.initializer.extend(numpy_helper.from_array(values, name) for name, values in weights.items())
