@@ -22,6 +22,7 @@ class Keywords:
     ENTITIES = (
         ("product", "áo khoác|quần jean"),
         ("mau_sac", "(?<=màu )(?:trắng|đen|đỏ)"),
+        ("city", "Huế"),
         ("size", r"(?<=size )[SML]\b"),
     )
 
@@ -156,6 +157,32 @@ def test_an_answer_goes_to_the_bot_as_it_was_said(tracking):
 def test_another_topic_is_no_new_value(tracking):
     result = talk(tracking("shop"), "áo thun giá bao nhiêu", "còn bảo hành thì sao")
     assert not any("giá" in text for text in texts(result))
+
+
+@pytest.mark.parametrize("order", ["mua quần jean", "thế mình muốn mua quần jean", "à mua quần jean"])
+def test_a_value_with_a_verb_of_its_own_is_a_new_request(foreign, order):
+    result = talk(foreign, "mình muốn mua áo khoác", "áo khoác giá bao nhiêu", order)
+    assert (texts(result), result.queries[0].intent.name) == ([order], "buy")
+
+
+def test_a_pronoun_is_no_place():
+    pipeline = with_keywords(takes={"price": ["city"]})
+    assert texts(talk(pipeline, "mua ở Huế", "giá nó bao nhiêu")) == ["giá nó bao nhiêu"]
+    assert texts(talk(pipeline, "mua ở Huế", "giá ở đó bao nhiêu")) == ["giá ở Huế bao nhiêu"]
+
+
+def test_a_pointer_reaches_no_further_than_the_request_before_it():
+    class Cuts:
+        replaces = "split"
+
+        @hookimpl
+        def split(self, message):
+            return message.find(r"(?:^|(?<= rồi )).+?(?= rồi |$)")
+
+    pipeline = Pipeline(Config(settings={"dialogue": {}}), plugins=[Keywords, Cuts])
+    first = "áo khoác giá bao nhiêu"
+    assert texts(talk(pipeline, first, "tìm giày rồi báo giá nó")) == ["tìm giày", "báo giá nó"]
+    assert texts(talk(pipeline, first, "báo giá nó rồi mua nó")) == ["báo giá áo khoác", "mua áo khoác"]
 
 
 def test_the_shipped_nlu_needs_no_settings():

@@ -8,16 +8,16 @@ from tachy_dialogue.state.completing import Completion, pointer_in, ways_to_add
 from tachy_dialogue.state.knowledge import Knowledge
 from tachy_dialogue.state.memory import Memory, Request, Value
 from tachy_dialogue.state.profiles import NAMED, has_digit, kinds_of
-from tachy_dialogue.state.reading import Reading
+from tachy_dialogue.state.reading import SURE, Reading
 from tachy_dialogue.state.schema import entity_and_role, slot_name
 from tachy_dialogue.words import Words
 
 # The share of an intent's examples that must have a slot, before a request inherits it.
 USUALLY = 0.4
 AT_TIMES = 0.15  # enough for the same question again, where a word points back, or for the other end of a trip
-SURE = 0.5  # a request with a less likely intent may be about anything
 LONGEST_FOLLOW_UP = 7  # words, apart from its values and politeness
 _TIMES = ("date", "time")
+_PLACES = ("place", "origin", "destination", "address")
 OLDEST = 5  # turns since a value was last said or used
 
 
@@ -58,12 +58,15 @@ class Inheritance:
         if not value.text or slot in self._request.slots or self._memory.turn - value.turn > OLDEST:
             return False
         if self._points_back:
-            return True
+            return not (self._says_it() and _is_a_setting(slot))
         if value.is_spent and not self._request.only_looks_up:
             return False
         # The shipped NLU serves many subjects, and the first word of an intent says which.
         is_another_subject = value.intent.partition("_")[0] != self._request.intent.partition("_")[0]
         return not (is_another_subject and self._knowledge.bot.is_shipped(self._request.intent))
+
+    def _says_it(self) -> bool:
+        return phrases("leaning.pronouns").are_in(self._words)
 
     def _share(self, slot: str) -> float:
         """An intent that we know nothing of may take the last request's slots, if the words lean on that request."""
@@ -125,6 +128,11 @@ def _is_alike(slot: str, other: str) -> bool:
 
 def _is_a_time(slot: str) -> bool:
     return any(kind.name in _TIMES for kind in kinds_of(slot))
+
+
+def _is_a_setting(slot: str) -> bool:
+    """`nó` stands for a thing, and not for a place or a time."""
+    return _is_a_time(slot) or any(kind.name in _PLACES for kind in kinds_of(slot))
 
 
 def with_inherited(

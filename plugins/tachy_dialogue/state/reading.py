@@ -9,6 +9,7 @@ from tachy_dialogue.state.cues import Cues, find_cues
 from tachy_dialogue.state.knowledge import Knowledge
 from tachy_dialogue.state.memory import Memory, Request
 from tachy_dialogue.state.naming import named_slots, slots_asked_in
+from tachy_dialogue.state.profiles import NAMED
 from tachy_dialogue.state.schema import marks_a_request, slot_name
 from tachy_dialogue.state.values import Finder, Found
 from tachy_dialogue.words import Run, Words
@@ -20,6 +21,7 @@ MISSING = 2.4  # from the last request
 IN_THE_LAST_REQUEST = 2.0
 TAKEN_BY_THE_LAST_REQUEST = 1.0
 SAID_LAST = 0.3
+SURE = 0.5  # a request with a less likely intent may be about anything
 LONGEST_FRAGMENT = 14  # words
 SHORT = 4  # words
 _NUMBER = re.compile(r"\b\d+\b")
@@ -59,6 +61,8 @@ class Reader:
             reading.values = finder.in_fragment(self._expected(cues, asked), may_guess=may_guess)
             if self._is_all_explained(reading, may_choose=cues.corrects or bool(asked)):
                 reading.request = self._request_for(reading, asked, is_marked=is_marked)
+            if self._has_its_own_verb(reading, understanding, asked):
+                reading.request = None
         if reading.request:
             reading.values = [self._with_implied_words(found) for found in reading.values]
             fills_what_was_asked = any(found.slot in asked for found in reading.values)
@@ -136,6 +140,22 @@ class Reader:
         if is_marked or not self._knowledge.bot.has_examples:
             return self._last_request_with_slots() or latest_first[0]
         return None
+
+    def _has_its_own_verb(self, reading: Reading, understanding: Understanding, asked: list[str]) -> bool:
+        """`mua` often leads a product, but after a question about a price, `mua Redmi 13` is a new request."""
+        request = reading.request
+        intent = understanding.intent
+        if request is None or intent is None or intent.name == request.intent or intent.confidence < SURE:
+            return False
+        words = reading.words
+        earlier_words = Words(request.text).plain
+        grammar = phrases("words.particles", "words.persons", "words.links", "words.prepositions").numbers_in(words)
+        for found in reading.values:
+            lead, reliability = self._knowledge.profile(found.slot).lead(words, found.run.start)
+            is_new = any(words.plain[number] not in earlier_words for number in set(lead.numbers()) - grammar)
+            if is_new and reliability < NAMED and found.slot not in asked:
+                return True
+        return False
 
     def _with_implied_words(self, found: Found) -> Found:
         """After `ngày 15`, a bare `16` is `ngày 16`."""

@@ -29,6 +29,7 @@ class Tracker:
         self._knowledge = Knowledge(bot, memory)
         self._reader = Reader(memory, self._knowledge, nlu)
         self._told: set[str] = set()
+        self._nearest: Request | None = None  # the last one in this message
         self.requested: list[str] = []
 
     def track(self) -> list[Query]:
@@ -135,6 +136,9 @@ class Tracker:
         request.confidence = round(intent.confidence, 3)
         inherited = Inheritance(request, reading, changed, self._memory, self._knowledge).values()
         inherited = {slot: value for slot, value in inherited.items() if slot not in self._told}
+        if self._nearest and pointer_in(reading.words):  # it points no further back than that request does
+            inherited = {slot: value for slot, value in inherited.items() if slot in self._nearest.slots}
+        self._nearest = request
         completed, inherited = with_inherited(query, reading.words, inherited, self._knowledge, self._nlu)
         self._use(completed, inherited)
         request.slots = [*inherited, *request.slots]
