@@ -1,7 +1,6 @@
 """The routes that understand a message and change nothing: /model/parse and /v1/parse."""
 
 import asyncio
-import dataclasses
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -86,8 +85,10 @@ async def _own_reply(state: State, text: str, session: Session | None) -> Json:
     preprocessor = state.preprocessor
     parse = partial(preprocessor.pipeline.parse, text, session=None if is_payload(text) else session)
     result = await preprocessor.runner.run(parse)
+    if any(map(needs_a_yes, result.queries)):  # which cannot be asked for on this route
+        whole = await preprocessor.untouched(text, None, "confirmation")
+        result = await preprocessor.runner.finish(whole, None, None)
     _count(state, result)
-    result = dataclasses.replace(result, queries=[query for query in result.queries if not needs_a_yes(query)])
     return rasa_reply(result, None, [], join_intents=state.settings.join_intents)
 
 

@@ -168,6 +168,13 @@ def test_the_parse_route_cannot_ask_and_so_does_not_split(proxy):
     assert [query["text"] for query in proxy("/model/parse", {"text": message}).json["tachy"]["queries"]] == [message]
 
 
+def test_nor_does_it_split_for_tachys_own_nlu(fitted_shop):
+    message = f"{HOURS} và {UNSUBSCRIBE}"
+    with Proxy("--config", configured(fitted_shop, "alone", 'confirm = ["unsubscribe"]')) as alone:
+        queries = alone("/model/parse", {"text": message}).json["tachy"]["queries"]
+    assert [query["text"] for query in queries] == [message]
+
+
 def test_a_follow_up_reaches_the_bot_complete_and_only_for_its_own_sender(customer, proxy, shop):
     customer.say("iPhone 15 giá bao nhiêu")
     other = Customer(proxy, shop)
