@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,7 +92,9 @@ def routing(cases):
 def intent_rows(name, examples, rows, model):
     singles = [(row["text"], [row["intent"]]) for row in rows if not row.get("two_actions")]
     intents = len({row["intent"] for row in score.read(examples)})
-    with loaded(examples, model) as usual, loaded(examples, model, sure_intent=1) as eager:
+    # Demonstrations take most of the time, and change none of these figures.
+    load = partial(loaded, examples, model, show_examples=False)
+    with load() as usual, load(sure_intent=1) as eager:
         for kind, cases in (("one request", singles), ("two joined", joined(rows))):
             usual_cases = [seen(usual, *case) for case in cases]
             eager_cases = [seen(eager, *case) for case in cases]
