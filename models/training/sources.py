@@ -68,6 +68,14 @@ def written_messages() -> list[Row]:
     return rows
 
 
+def held_out(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row["domain"] in HELD_OUT_DOMAINS]
+
+
+def not_held_out(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row["domain"] not in HELD_OUT_DOMAINS]
+
+
 def sentences(folder: str) -> list[str]:
     """Model-written sentences in standard spelling: `casual` ones, or those of `reports`."""
     return _lines_in(folder, "*.txt")

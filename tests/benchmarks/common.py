@@ -1,6 +1,6 @@
 """What the benchmarks share. Each is a script, and prints Markdown tables."""
 
-import importlib.util
+import importlib
 import random
 import sys
 from pathlib import Path
@@ -21,14 +21,13 @@ def messages():
     return random.Random(0).sample(rows, len(rows))
 
 
-def scorer():
-    """`score.py`, from beside the data folder that the command line names."""
+def scorer(name="score"):
+    """`score.py` or `traffic.py`, from beside the data folder that the command line names."""
     if len(sys.argv) < 2:
         sys.exit(f"usage: {sys.argv[0]} DATA")
-    spec = importlib.util.spec_from_file_location("score", Path(sys.argv[1]).parent / "bench/score.py")
-    module, sys.dont_write_bytecode = importlib.util.module_from_spec(spec), True
-    spec.loader.exec_module(module)
-    return module
+    sys.dont_write_bytecode = True
+    sys.path.append(str(Path(sys.argv[1]).absolute().parent / "bench"))
+    return importlib.import_module(name)
 
 
 def table(header, rows):

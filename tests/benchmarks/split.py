@@ -21,9 +21,9 @@ def figures(name, pipeline, rows, same):
 
 
 shipped = Pipeline(until="rewrite")
-held_out = [row for row in sources.written_rows() if row["domain"] in sources.HELD_OUT_DOMAINS]
 results = [
-    figures("held-out domains", shipped, held_out, score.same_query),
+    figures("held-out domains, short", shipped, sources.held_out(sources.written_rows()), score.same_query),
+    figures("held-out domains, long", shipped, sources.held_out(sources.written_messages()), score.same_query),
     figures("`eval/split`", shipped, score.Scorer(shipped).rows("split"), score.same_query),
 ]
 if len(sys.argv) > 2:

@@ -62,8 +62,8 @@ def _from_json(tokens: list[str], first: int, tags: list[Any], is_labelled: bool
 
 
 def _gather(data: Path, rng: random.Random, every: int) -> Pieces:
-    written = [row for row in sources.written_rows() if row["domain"] not in sources.HELD_OUT_DOMAINS][::every]
-    untidy = [row for row in sources.written_messages() if row["domain"] not in sources.HELD_OUT_DOMAINS][::every]
+    written = sources.not_held_out(sources.written_rows())[::every]
+    untidy = sources.not_held_out(sources.written_messages())[::every]
     rows = list(filter(None, map(derive, written)))
     messages = list(filter(None, map(derive, untidy)))
     queries = [_request(query, row["domain"]) for row in written if len(row["queries"]) > 1 for query in row["queries"]]

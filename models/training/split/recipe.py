@@ -46,9 +46,8 @@ def build(data: Path, output: Path, work: Path, seed: int, size: Size = FULL) ->
     network.load_state_dict(cached(work / "split-tagger.pt", lambda: _train(pieces, words, work, seed, size)))
 
     rows = sources.written_rows() + sources.written_messages()
-    seen = [row for row in rows if row["domain"] not in sources.HELD_OUT_DOMAINS]
-    unseen = [row for row in rows if row["domain"] in sources.HELD_OUT_DOMAINS][:: size.every]
-    rehearsal = random.Random(seed).sample(seen, REHEARSAL)
+    unseen = sources.held_out(rows)[:: size.every]
+    rehearsal = random.Random(seed).sample(sources.not_held_out(rows), REHEARSAL)
     files = model_files(Model(network.eval(), joins_of(pieces.rows + pieces.messages), UNCALIBRATED, rehearsal))
     files["tagger.json"]["weights"] = _calibrate(files, unseen)._asdict()
     write_folder(output, "split", files)
