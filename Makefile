@@ -3,8 +3,8 @@ MESSAGE ?= tim ve tau ddi Hue roi xem thoi tiet o do
 DATA ?= ../shared/data
 SEED ?= 0
 RASA ?= $(CURDIR)/.venv-rasa/bin/rasa
-MODELS := $(addprefix model-,spelling split nlu encoder)
-BENCHMARKS := $(addprefix bench-,speed files load spelling split nlu llm)
+MODELS := $(addprefix model-,spelling encoder nlu split)
+BENCHMARKS := $(addprefix bench-,speed files load spelling split nlu fit dialogue llm)
 
 .PHONY: demo test test-full test-rasa lint models bench $(MODELS) $(BENCHMARKS)
 .PRECIOUS: .venv-%/ready
@@ -21,7 +21,7 @@ test-full: .venv-full/ready
 
 # RECORD=1 also writes the replies that `make test` replays.
 test-rasa: .venv-test/ready $(RASA)
-	RASA="$(RASA)" .venv-test/bin/pytest tests/proxy/test_rasa.py
+	RASA="$(RASA)" .venv-test/bin/pytest tests/proxy/test_rasa*.py
 
 lint: .venv-lint/ready
 	.venv-lint/bin/ruff check .

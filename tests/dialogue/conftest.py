@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from labelled_dialogues import DATA
@@ -6,25 +8,9 @@ from servers import Upstream
 from shop_bot import SHOP, ShopBot
 
 from tachy import Config, Pipeline
-from tachy_dialogue.training.learning import learn_dialogue
-from tachy_dialogue.training.project import read_project
 from tachy_nlu.training.building import train_nlu
 from tachy_toolkit.files import Layout
 from tachy_toolkit.labelled.datasets import read_dataset
-
-FIT = """
-from dataclasses import dataclass
-
-from tachy import hookimpl
-
-@dataclass
-class Settings:
-    folder: str
-
-@hookimpl
-def setup(settings):
-    pass
-"""
 
 
 @pytest.fixture(scope="session")
@@ -56,15 +42,8 @@ def tracking(nlu_of):
 
 @pytest.fixture(scope="session")
 def fitted_shop(tmp_path_factory):
-    """What these plugins learn of examples/rasa-shop, with a plugin that only names the folder."""
-    folder = tmp_path_factory.mktemp("fitted")
-    dataset = read_dataset(SHOP, Layout())
-    train_nlu(dataset, Config(), folder / "nlu", score=False)
-    learn_dialogue([(one.text, one.intent, one.slots) for one in dataset.examples], read_project(SHOP), folder, 0)
-    (folder / "plugins").mkdir()
-    (folder / "plugins/fit.py").write_text(FIT)
-    tables = '[fit]\nfolder = "."\n[nlu]\nmodel = "nlu"\n[dialogue]\n[turns]\n[replies]\n'
-    (folder / "tachy.toml").write_text(f'plugin_paths = ["plugins"]\n{tables}')
+    folder = tmp_path_factory.mktemp("fitted") / "shop"
+    subprocess.run([sys.executable, "-m", "tachy", "fit", SHOP, "-o", folder], check=True)
     return folder
 
 

@@ -1,0 +1,1 @@
+"""Learning a bot from its examples."""
