@@ -25,7 +25,7 @@ FORMATS = {
     # The shipped NLU, and folders from `tachy train nlu`.
     "nlu": 2,
     # The spelling corrector.
-    "spelling": 1,
+    "spelling": 2,
     # The shipped splitter, and folders from `tachy train split`.
     "split": 2,
 }

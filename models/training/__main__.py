@@ -24,7 +24,7 @@ TRAINING_PARTS = ("corpus", "lexicon", "massive")  # of the data folder
 def main(model: str, data: Path, output: Path | None, work: Path, seed: int, threads: int) -> None:
     """Rebuild MODEL from the DATA folder, on the CPU."""
     logging.basicConfig(format="%(asctime)s %(message)s")
-    for name in ("training", "tachy_models.training"):
+    for name in ("training", "tachy_models.training", "tachy_spelling.training"):
         logging.getLogger(name).setLevel(logging.INFO)
     torch.set_num_threads(threads)
     work = work / f"seed-{seed}"

@@ -11,7 +11,7 @@ from tachy_spelling.keystrokes import METHODS, decode
 from tachy_spelling.language import word_set
 from tachy_spelling.near_words import NearWords
 from tachy_spelling.short_forms import Meaning
-from tachy_spelling.slips import KEYS, diacritics_chance, key_slip, tone_chance, unconfuse
+from tachy_spelling.slips import KEYS, diacritics_chance, key_slip, tone_chance, toneless_chance, unconfuse
 from tachy_spelling.styles import ALSO_STRIPPED, Cause
 from tachy_spelling.syllables import Syllable
 
@@ -23,9 +23,10 @@ UNKNOWN_NAME = 1e-3  # one name's share of all names, roughly
 SKIPPED_MARK = 10  # someone whose keys are left in skips a mark this much more often
 WRONG_TONE_KEY = 0.1  # but seldom picks the wrong tone, since that key stays in sight
 STOPPED_TELEX = 5  # a wrong key is this much likelier in a word whose keys are left in
-EXACT_KEYS = 0.01  # keys that spell a word exactly make any other slip this much less likely
+EXACT_KEYS = 0.01  # keys that spell a word or a short form exactly make any other slip this much less likely
 SECOND_RULE = 20  # someone who bends one letter bends another this much more readily
 LONG_STRETCH = 20  # unlike one doubled letter, several are hardly a slip or Telex
+HOPELESS_SLIP = 2e-7  # as a wrong key and a wrong mark together mostly are
 MOST_HALVES = 5  # readings of each half of a run-together word without marks
 SHORTEST_STOPPED_TELEX = 5  # letters
 _REPEATS = re.compile(r"(.)\1+")
@@ -54,7 +55,7 @@ class CandidateFinder:
         if is_other_script or (word in NEVER_CHANGED and word not in self._by_bare_letters):
             return []
         found = [*self._meanings(word), *self._unstretched(word, typed)]
-        if len(word) == 1 and word.isascii():
+        if len(word) == 1 and (word.isascii() or not typed.is_valid):  # a letter
             found += self._with_marks(typed)
         elif len(word) <= LONGEST_WORD:
             found += self._respellings(word, typed)
@@ -133,6 +134,8 @@ class CandidateFinder:
             yield Candidate(text, diacritics_chance(syllable, typed), Cause.MARKS)
             if typed.is_bare:
                 yield Candidate(text, self._spellings[text] ** 0.5, Cause.STRIPPED)
+            elif toneless_chance(syllable, typed):
+                yield Candidate(text, toneless_chance(syllable, typed), Cause.TONELESS)
 
     def _slips(self, word: str, typed: Syllable) -> list[Candidate]:
         found = list(self._mistyped(typed))
@@ -140,7 +143,8 @@ class CandidateFinder:
             return [*self._confused(typed), *found]
         found += [*self._halves(word), *self._repeated(word)]
         decoded = decode(typed, "telex")
-        if decoded != typed and decoded.spell() in self._spellings:
+        is_exact_telex = decoded != typed and decoded.spell() in self._spellings
+        if is_exact_telex or word in self.short_forms:
             found = [candidate._replace(chance=candidate.chance * EXACT_KEYS) for candidate in found]
         elif decoded != typed and not decoded.is_valid and word.isascii() and len(word) >= SHORTEST_STOPPED_TELEX:
             # A wrong letter often stops the input method, which leaves the rest of the keys in.
@@ -163,13 +167,15 @@ class CandidateFinder:
             yield _slipped(text, typed, chance, marks, cause)
 
     def _mistyped(self, typed: Syllable) -> Iterator[Candidate]:
+        is_bare = typed.is_bare
         for edits, bare in self._near.find(unaccent(typed.letters), 1):
             if not edits:
                 continue
             for text, syllable in self._by_bare_letters[bare]:
                 chance, marks = key_slip(syllable.letters, typed.letters)
                 marks *= tone_chance(syllable.tone, typed.tone)
-                yield _slipped(text, typed, chance * self._spellings[text], marks, Cause.KEYBOARD)
+                if is_bare or chance * marks > HOPELESS_SLIP:
+                    yield _slipped(text, typed, chance * self._spellings[text], marks, Cause.KEYBOARD)
 
     def _halves(self, word: str) -> Iterator[Candidate]:
         """Two syllables with the space between them left out."""

@@ -17,6 +17,7 @@ from tachy_spelling.settings import SpellingSettings
 from tachy_spelling.styles import KINDS, Cause
 
 STRONG_EVIDENCE = 0.95
+NEVER = 1e9  # a harm that no confidence outweighs
 OVERRULING = 4  # replacing a real word that has its marks does this much more harm than filling some in
 # A wrong meaning for a short form is this much worse than none. On social media, people expect them expanded.
 SHORT_FORM_WEIGHT = {"customer": 3.0, "social": 1.0}
@@ -47,16 +48,16 @@ class Caution:
             self._removing[self._ids(harms[group]["words"].split())] = harms[group]["weight"]
         self._adding = self._removing.copy()
         self._adding[self._ids([*offences["words"].split(), *SWEAR_WORDS])] = offences["weight"]
-        self._offence_weight = offences["weight"]
-        pairs = np.array([list(map(lexicon.id_of, pair.split())) for pair in offences["pairs"]])
-        pairs = pairs[pairs.min(1) >= len(CLASSES)]
-        self._offensive_pairs = {(first, second) for first, second in pairs.tolist()}
+        if settings.register == "customer":
+            self._adding[self._ids(harms["never_guessed"]["pronouns"].split())] = NEVER
+        self._pair_harms = self._by_ids(offences["pairs"], offences["weight"])
+        self._pair_harms |= self._by_ids(harms["never_guessed"]["pairs"], NEVER)
         self._opens_offence = np.zeros(len(lexicon.words), bool)
-        self._opens_offence[pairs[:, 0]] = True
+        self._opens_offence[[first for first, _ in self._pair_harms]] = True
 
-    def changes(self, lattice: Lattice, passages: Sequence[Passage]) -> Iterator[Change]:
+    def changes(self, lattice: Lattice, best: Ids, passages: Sequence[Passage]) -> Iterator[Change]:
+        """`best` has each position's likeliest reading."""
         typed = lattice.starts[:-1]
-        best = lattice.best()
         (positions,) = (best != typed).nonzero()
         if not len(positions):
             return
@@ -91,20 +92,22 @@ class Caution:
         words = np.where(is_tail_graver, rows["tail"], rows["head"])
         best_words = words.take(best)
         adding = self._adding.take(best_words)
-        adding[self._in_offensive_pairs(lattice, best)] = self._offence_weight
+        for at, pair_harm in self._in_offensive_pairs(lattice, best):
+            adding[at : at + 2] = pair_harm
         harm = np.maximum(adding.take(lattice.position), self._removing.take(words))
         harm[words == best_words.take(lattice.position)] = 0
         harm[(rows["cause"] == Cause.KEPT) & (words >= len(CLASSES))] *= OVERRULING
         expected: Floats = np.add.reduceat(harm * lattice.probability, lattice.starts[:-1])
+        expected[adding == NEVER] = NEVER
         return expected
 
-    def _in_offensive_pairs(self, lattice: Lattice, best: Ids) -> list[int]:
+    def _in_offensive_pairs(self, lattice: Lattice, best: Ids) -> Iterator[tuple[int, float]]:
+        """The first position of each, and its harm."""
         words = lattice.rows["head"].take(best)
-        positions = []
         for at in self._opens_offence.take(words).nonzero()[0].tolist():
-            if (words.item(at), words.item(at + 1)) in self._offensive_pairs:
-                positions += [at, at + 1]
-        return positions
+            harm = self._pair_harms.get((words.item(at), words.item(at + 1)))
+            if harm:
+                yield at, harm
 
     def _needs_strong_evidence(self, passage: Passage, unit: int, kind: str) -> bool:
         """Whether the word may well be meant as typed, for a reason that the model knows little about."""
@@ -128,3 +131,8 @@ class Caution:
     def _ids(self, words: Sequence[str] | frozenset[str]) -> list[int]:
         """Those of the words that the model knows."""
         return [number for number in map(self._lexicon.id_of, words) if number >= len(CLASSES)]
+
+    def _by_ids(self, pairs: Sequence[str], harm: float) -> dict[tuple[int, ...], float]:
+        """Those of the pairs whose words the model knows."""
+        known = [self._ids(pair.split()) for pair in pairs]
+        return {tuple(ids): harm for ids in known if len(ids) == 2}

@@ -14,7 +14,7 @@ from tachy_spelling.ngrams import LanguageModel
 from tachy_spelling.normalize import Normalizer
 from tachy_spelling.passwords import find_secrets
 from tachy_spelling.preferences import PreferringModel
-from tachy_spelling.protect import address_spans, code_spans, label_spans
+from tachy_spelling.protect import address_spans, code_spans, is_plain_prose, label_spans
 from tachy_spelling.readings import Reader
 from tachy_spelling.scanning import Passage, Scanner
 from tachy_spelling.settings import SpellingSettings
@@ -54,8 +54,11 @@ class Corrector:
     def protect(self, text: str) -> list[Span]:
         if is_payload(text):
             return [Span(0, len(text))]
-        spans = [*address_spans(text), *(secret.span for secret in find_secrets(text) if secret.is_certain)]
-        codes = [*code_spans(text), *label_spans(text), *broken_spans(text)]
+        spans = [secret.span for secret in find_secrets(text) if secret.is_certain]
+        codes = label_spans(text)
+        if not is_plain_prose(text):
+            spans += address_spans(text)
+            codes += [*code_spans(text), *broken_spans(text)]
         if self._own_words:
             spans += self._own_words.pattern_spans(text)
             codes = [span for span in codes if not self._own_words.is_own_form(text[span.start : span.end])]
@@ -67,7 +70,8 @@ class Corrector:
         return spans + codes
 
     def normalize(self, text: AlignedText) -> list[Edit]:
-        return [edit for edit in self._normalizer.edits(text.text) if not text.is_protected(edit.start, edit.end)]
+        edits = self._normalizer.edits(text.text)
+        return [edit for edit in edits if not text.is_protected(edit.start, edit.end)] if text.protected else edits
 
     def prepare(self, text: str) -> AlignedText:
         """Protect and normalize, for a caller that has no pipeline."""
@@ -94,7 +98,8 @@ class Corrector:
     def _with_words_to_spare(self, text: AlignedText) -> AlignedText:
         """Close to corrections what other plugins need not spare, and what only the repairs brought to light."""
         spans = [secret.span for secret in find_secrets(text.text)]
-        spans += broken_lines(text.text)
+        if text.protected:  # as any broken word is
+            spans += broken_lines(text.text)
         if text.changes:
             spans += self.protect(text.text)
         return text.protect(spans) if spans else text
@@ -104,8 +109,8 @@ class Corrector:
         lattice = decode([passage.readings for passage in passages], self._reader, self._ngrams)
         if not lattice:
             return
-        self._ranker.rank(lattice, self._ngrams)
-        for number, unit, text, kind, confidence in self._caution.changes(lattice, passages):
+        view = self._ranker.rank(lattice, self._ngrams)
+        for number, unit, text, kind, confidence in self._caution.changes(lattice, view.best, passages):
             passage = passages[number]
             start, end = passage.spans[unit]
             if start not in passage.kept:

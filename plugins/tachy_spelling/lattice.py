@@ -52,13 +52,9 @@ class Lattice:
     # For each passage, the position of its first unit; the position after the last one's boundary comes last.
     passage_starts: Ids
 
-    def best(self, *, changed: bool = False) -> Ids:
-        """Each position's likeliest reading. With `changed`, it is the word as typed only where there is no other."""
-        score = self.probability.round(DIGITS)
-        firsts = self.starts[:-1]
-        if changed:
-            score[firsts] = -1
-        return _best_first(score, self.position).take(firsts)
+    def best(self) -> Ids:
+        """Each position's likeliest reading."""
+        return _best_first(self.probability, self.position).take(self.starts[:-1])
 
     def locate(self, positions: Ids) -> tuple[Ids, Ids]:
         """The passage that each position is in, and its place there."""

@@ -66,6 +66,7 @@ class Lexicon(WordIds):
         self.places = frozenset(content["places"])
         self.given_names = frozenset(content["given_names"])
         self.odd_names = frozenset(content["odd_names"])  # two words of a name that breaks the spelling rules
+        self.odd_spellings = frozenset(content["odd_spellings"])  # the words in those that do, with and without marks
         self._letter_costs: list[float] = content["letter_costs"]
 
     def unit_of(self, text: str) -> int:

@@ -18,7 +18,7 @@ _RUN = re.compile(r"(?:Ã |Æ |á[º»] |[^ \t\r\n])++")
 # Windows-1252 has no characters for five bytes, so they are often dropped. They end ề, ọ, ỏ, ờ, ẽ, Đ and a few more.
 _DROPPED_BYTE = re.compile(f"(?:á»|Ä)(?!{_LATER_BYTE})")
 _DROPPED_BYTES = "\x81\x8d\x8f\x90\x9d"
-_MISREAD = [("encode", "sloppy-windows-1252"), ("decode", "utf-8")]
+_MISREAD = [("apply", "fix_c1_controls"), ("encode", "sloppy-windows-1252"), ("decode", "utf-8")]
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_RUN = 200
 
@@ -52,8 +52,7 @@ def mojibake_edits(text: str, ranks: Mapping[str, int]) -> Iterator[Edit]:
 
 def _as_sent(run: str) -> Iterator[str]:
     """What the run may have been before its spaces were tidied and its odd bytes dropped."""
-    spaces = [run.replace(" ", "\xa0"), run.replace(" ", "\xa0 ")] if " " in run else [run]
-    for spaced in spaces:
+    for spaced in dict.fromkeys(run.replace(" ", space) for space in ("\xa0", "\xa0 ", " ")):
         if spaced.endswith("Ã"):
             spaced += "\xa0"
         if _DROPPED_BYTE.search(spaced):
@@ -66,9 +65,10 @@ def _decoded(run: str) -> str | None:
     import ftfy
 
     try:
-        return ftfy.fix_encoding(ftfy.apply_plan(run, _MISREAD))  # the second step undoes any further misreading
+        decoded = ftfy.apply_plan(run, _MISREAD)
     except UnicodeError:
         return None
+    return ftfy.fix_encoding(decoded) if _MOJIBAKE.search(decoded) else decoded  # it may have been misread twice
 
 
 def _strangeness(repair: str, ranks: Mapping[str, int]) -> tuple[int, int, int]:

@@ -7,7 +7,6 @@ from tachy_models.memo import TokenMemo
 from tachy_spelling.language import bare, bare_set, word_set
 from tachy_spelling.lexicon import SENTENCE_ENDS, Lexicon
 from tachy_spelling.readings import Role
-from tachy_spelling.syllables import bare_letters
 
 TITLES = bare_set("names", "titles")
 FAMILY_NAMES = bare_set("names", "family_names")
@@ -30,23 +29,33 @@ Roles = dict[int, Role]
 class RoleFinder:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self.bare = TokenMemo(bare)
-        odd_words = {word for name in lexicon.odd_names for word in name.split()}
-        self._odd_words = odd_words - bare_letters()
+        self._bare = TokenMemo(bare)
+        # Without capitals, only a message with one of these words needs a closer look.
+        cue_openers = {cue.split()[0] for cue in word_set("names", "cues")}
+        self._signs = {*cue_openers, *CUE_OPENERS, *lexicon.odd_spellings, *(first for first, _ in ENGLISH_PAIRS)}
 
     def find(self, tokens: Sequence[str], text: str) -> Roles:
         """The role of each token of a text that is no ordinary word."""
         roles: Roles = {}
-        words = list(map(self.bare.__getitem__, tokens))
-        if not text[1:].islower():
+        has_capitals = not text[1:].islower()
+        is_short = len(tokens) <= 2 * SHORT_MESSAGE
+        if (
+            not has_capitals
+            and not is_short
+            and self._signs.isdisjoint(tokens)
+            and tokens[0].lower() not in self._signs
+        ):
+            return roles
+        words = list(map(self._bare.__getitem__, tokens))
+        if has_capitals:
             for sentence in _sentences(tokens):
                 roles |= self._by_capitals(tokens, words, sentence)
-        if len(tokens) <= 2 * SHORT_MESSAGE:
+        if is_short:
             roles |= _lone_name(tokens, words)
         if not CUE_OPENERS.isdisjoint(words):
             for at in self._introduced(tokens, words):
                 roles[at] = max(roles.get(at, Role.PERSON), Role.PERSON)
-        if not self._odd_words.isdisjoint(words):
+        if not self._lexicon.odd_spellings.isdisjoint(words):
             roles |= dict.fromkeys(self._in_odd_names(words), Role.LOCKED)
         if not ENGLISH_PAIRS.isdisjoint(pairwise(words)):
             roles |= dict.fromkeys(self._in_english(tokens, words), Role.LOCKED)
@@ -119,8 +128,8 @@ class RoleFinder:
         for start, word in enumerate(words):
             if word not in CUE_OPENERS:
                 continue
-            for end in range(start + 1, min(start + LONGEST_CUE, len(words) - 1) + 1):
-                if tuple(words[start:end]) in NAME_CUES:
+            for end in _cue_ends(words, start):
+                if end < len(words):
                     yield from self._name_from(tokens, words, end)
 
     def _name_from(self, tokens: Sequence[str], words: list[str], start: int) -> range:
@@ -130,7 +139,8 @@ class RoleFinder:
         end = start
         while end < min(start + LONGEST_NAME, len(words)) and self._may_be_in_name(words[end]):
             end += 1
-        if end == start or words[start] in NEVER_NAMES - FAMILY_NAMES:
+        is_another_cue = _cue_ends(words, start)  # `tên chủ tài khoản`
+        if end == start or is_another_cue or words[start] in NEVER_NAMES - FAMILY_NAMES:
             return range(0)
         has_family_name = words[start] in FAMILY_NAMES and end - start > 1
         cue_has_marks = not "".join(tokens[max(start - LONGEST_CUE, 0) : start]).isascii()
@@ -154,6 +164,12 @@ class RoleFinder:
             is_all_english = all(self._lexicon.english.get(word, COMMON_ENGLISH) < COMMON_ENGLISH for word in spelled)
             if is_all_english and not ENGLISH_PAIRS.isdisjoint(pairwise(words[at] for at in sentence)):
                 yield from sentence
+
+
+def _cue_ends(words: list[str], start: int) -> list[int]:
+    """Where each cue for a name ends that begins at this word."""
+    ends = range(start + 1, min(start + LONGEST_CUE, len(words)) + 1)
+    return [end for end in ends if tuple(words[start:end]) in NAME_CUES]
 
 
 def _sentences(tokens: Sequence[str]) -> Iterator[list[int]]:

@@ -18,9 +18,11 @@ def _either_way(name: str) -> str:
     return any_of(word_set("secrets", name) | bare_set("secrets", name))
 
 
-_CUES = f"{_either_way('cues')}|{any_of(word_set('secrets', 'marked_cues'))}"
-_MAY_HOLD_CUE = re.compile(rf"(?:{_CUES})\b")  # for a text in lower case, where it is several times as fast
-_CUE = re.compile(rf"\b(?:{_CUES})\b", re.IGNORECASE)
+_ALL_CUES = word_set("secrets", "cues") | bare_set("secrets", "cues") | word_set("secrets", "marked_cues")
+_CUE_OPENERS = {cue.split()[0] for cue in _ALL_CUES}
+_WORD = re.compile(r"\w+")
+_ONLY_WORDS = re.compile(r"[\w ]*+[.?!]?")
+_CUE = re.compile(rf"\b(?:{any_of(_ALL_CUES)})\b", re.IGNORECASE)
 _VALUE = r"""(?P<value> "[^"\n]{1,80}" | “[^”\n]{1,80}” | '[^'\n]{1,80}' | [^\s,;]{0,80}\w )"""
 _LINKED_VALUE = re.compile(
     rf"(?:[ ]\w++){{0,{MOST_WORDS_BETWEEN}}}? (?: [ ]?[:=] | [ ](?:{_either_way('links')})\b [ ]?:? ) [ ]*+ {_VALUE}",
@@ -38,9 +40,19 @@ class Secret(NamedTuple):
     is_certain: bool  # otherwise it may be the sentence going on, so other plugins need not spare it
 
 
-def find_secrets(text: str) -> Iterator[Secret]:
-    if not _MAY_HOLD_CUE.search(text.lower()):
-        return
+def find_secrets(text: str) -> list[Secret]:
+    return list(_secrets(text)) if may_hold_cue(text) else []
+
+
+def may_hold_cue(text: str) -> bool:
+    """A cheap test that spares most messages the search."""
+    lower = text.lower()
+    return not _CUE_OPENERS.isdisjoint(
+        lower.rstrip(".?!").split() if _ONLY_WORDS.fullmatch(text) else _WORD.findall(lower)
+    )
+
+
+def _secrets(text: str) -> Iterator[Secret]:
     for cue in _CUE.finditer(text):
         linked = _LINKED_VALUE.match(text, cue.end())
         if linked and bare(linked["value"]) not in _NEVER_VALUES:
@@ -51,35 +63,37 @@ def find_secrets(text: str) -> Iterator[Secret]:
 
 
 def _secret(cue: re.Match[str], match: re.Match[str], *, is_linked: bool) -> Iterator[Secret]:
+    text = match.string
     value = match["value"]
     start, end = match.span("value")
     is_short_form = value.lower() in short_forms("customer")
-    is_ordinary = is_syllable(value) or is_short_form
+    is_odd = not is_syllable(value) and not is_short_form
     # Among words with marks, a run of words without any stands out as one secret: `mật khẩu là em yeu anh`.
-    stands_out = value.isascii() and not match.string[cue.start() : start].isascii()
-    may_be_pronoun = cue[0].lower() in short_forms("customer")  # `mk` is also `mình`
-    if may_be_pronoun and not is_linked and value.isalpha():
-        return
-    if not is_ordinary and (is_linked or value.isascii()):
+    stands_out = value.isascii() and not text[cue.start() : start].isascii()
+    if cue[0].lower() in short_forms("customer"):
+        # `mk` is also `mình`, as in `mk muoons` and `mk la khach quen`.
+        between = text[cue.end() : start].strip()
+        is_bare_link = between.isalpha() and between.isascii()
+        if value.isalpha() and (not is_linked or (is_bare_link and not is_odd)):
+            return
+    if is_odd and (is_linked or value.isascii()):
         yield Secret(Span(start, end), is_certain=True)
-    elif is_linked and not (may_be_pronoun and _is_only_link(cue, match)):
-        yield Secret(Span(start, end), is_certain=False)
-    elif not stands_out or is_short_form:
+    elif not is_linked and (is_short_form or not stands_out):
         return
-    if stands_out:
-        yield Secret(Span(start, _end_of_bare_words(match.string, end)), is_certain=False)
+    yield Secret(Span(start, _end_of_value(text, end, is_linked=is_linked, stands_out=stands_out)), is_certain=False)
 
 
-def _is_only_link(cue: re.Match[str], match: re.Match[str]) -> bool:
-    """Whether one bare word is all that stands between the cue and the value: `mk la khach quen`."""
-    between = match.string[cue.end() : match.start("value")].strip()
-    return between.isalpha() and between.isascii()
-
-
-def _end_of_bare_words(text: str, end: int) -> int:
+def _end_of_value(text: str, end: int, *, is_linked: bool, stands_out: bool) -> int:
+    """It goes on over bare words: any if they stand out, and else only odd ones after a link."""
     for _ in range(LONGEST_VALUE - 1):
         word = _BARE_WORD.match(text, end)
-        if not word or word[1].lower() in short_forms("customer"):
+        if not word:
+            break
+        if is_syllable(word[1]):
+            goes_on = stands_out
+        else:
+            goes_on = (stands_out or is_linked) and word[1].lower() not in short_forms("customer")
+        if not goes_on:
             break
         end = word.end()
     return end

@@ -60,9 +60,14 @@ _WEAK_LETTERS = "abcd"
 _LONGEST_LABEL = max(map(len, _LABELS))
 # Cheap tests that spare most messages the patterns above.
 _MAY_HOLD_ADDRESS = re.compile(r"[/\\@`{]|\.\w")
-_MAY_HOLD_CODE = re.compile(r"[^\w\s,?!.]|[\d_]|\.\w")
+_PLAIN_PROSE = re.compile(r"(?:[A-Za-zÀ-ÖØ-öø-ưẠ-ỹ ,!]++|\.(?!\w))*+\??")
 _INNER_DIGIT = re.compile(r"\d\D")
 _LONGEST_VNI = 12
+
+
+def is_plain_prose(text: str) -> bool:
+    """Whether it has only words, ordinary punctuation, and at most a final `?`. Then it holds no address or code."""
+    return bool(_PLAIN_PROSE.fullmatch(text))
 
 
 def address_spans(text: str) -> Iterator[Span]:
@@ -76,8 +81,6 @@ def address_spans(text: str) -> Iterator[Span]:
 
 
 def code_spans(text: str) -> Iterator[Span]:
-    if not _MAY_HOLD_CODE.search(text):
-        return
     matches = list(_CODE.finditer(text))
     keystrokes = {match["code"] for match in matches if match["code"] and _may_be_vni(match["code"])}
     # `ga1` or `A5` is a code, unless a word like `kho6ng` shows that VNI keys are being left in.
@@ -89,14 +92,16 @@ def code_spans(text: str) -> Iterator[Span]:
             yield Span(*match.span())
 
 
-def label_spans(text: str) -> Iterator[Span]:
+def label_spans(text: str) -> list[Span]:
     """A letter that names something: `tòa b`, `size m`."""
+    spans = []
     for match in _LONE_LETTER.finditer(text):
         space, end = match.span()
         earliest = max(space - _LONGEST_LABEL, 0)
         may_be_weak = text[end - 1] in _WEAK_LETTERS
         if _LABEL.search(text, earliest, space) or (may_be_weak and _WEAK_LABEL.search(text, earliest, space)):
-            yield Span(space + 1, end)
+            spans.append(Span(space + 1, end))
+    return spans
 
 
 def _may_be_vni(code: str) -> bool:

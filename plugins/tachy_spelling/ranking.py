@@ -1,86 +1,51 @@
-"""What the ONNX ranker sees of the positions where the trigrams are in doubt."""
+"""Where the trigrams are in doubt, ask the ONNX ranker, which also has a neural view of the words around."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from tachy_models import ModelFolder
-from tachy_spelling.lattice import WIDTH, Lattice, fixed_histories
-from tachy_spelling.lexicon import BOUNDARY, CLASSES
-from tachy_spelling.ngrams import Ids, LanguageModel
+from tachy_spelling.features import AROUND, NEIGHBOURHOOD, SURE_NEIGHBOUR, InputMaker, Question, View
+from tachy_spelling.lattice import Lattice
+from tachy_spelling.lexicon import Lexicon
+from tachy_spelling.ngrams import Floats, Ids, LanguageModel
 
-CERTAIN = 0.99
-_COLUMNS, _NEIGHBOURS = np.arange(WIDTH), np.arange(-2, 3)[:, None]
-_LOGS, _FEATURES = 8, 14
-
-
-def windows(before: Ids, after: Ids, positions: Ids) -> Ids:
-    steps = np.arange(1, 11)
-    sides, at = np.empty((len(positions), 2, len(steps)), np.int64), positions[:, None]
-    sides[:, 0], sides[:, 1] = before.take(at - steps, mode="clip"), after.take(at + steps, mode="clip")
-    sides[np.logical_or.accumulate(sides == BOUNDARY, axis=2)] = BOUNDARY
-    return sides
-
-
-class Doubtful(NamedTuple):
-    """Positions; for each, WIDTH reading numbers; which of those exist; and every position's likeliest reading."""
-
-    positions: Ids
-    readings: Ids
-    exists: NDArray[np.bool_]
-    best: Ids
-
-
-def doubtful(lattice: Lattice, certain: float = CERTAIN) -> Doubtful | None:
-    (positions,) = (np.maximum.reduceat(lattice.probability, lattice.starts[:-1]) < certain).nonzero()
-    if not len(positions):
-        return None
-    if len(positions) == 1:  # one row would take another kernel, whose last digits differ from a batch's
-        positions = positions.repeat(2)
-    firsts = lattice.starts.take(positions)[:, None]
-    exists = firsts + _COLUMNS < lattice.starts.take(positions + 1)[:, None]
-    return Doubtful(positions, firsts + _COLUMNS * exists, exists, lattice.best())
-
-
-def ranker_inputs(lattice: Lattice, doubts: Doubtful, ngrams: LanguageModel) -> dict[str, NDArray[Any]]:
-    """Each reading is scored between its neighbours' likeliest readings, by the three trigrams that it is in."""
-    rows, (positions, readings, exists, best) = lattice.rows, doubts
-    heads, tails, own = rows["head"].astype(np.int64), rows["tail"].astype(np.int64), readings[exists]
-    at = lattice.position.take(own)
-    around = best.take(at + _NEIGHBOURS)
-    around[2] = own
-    inner, last, words = fixed_histories(rows).take(around[1:4]), tails.take(around[:4]), heads.take(around[2:])
-    words[2, words[1] == BOUNDARY] = BOUNDARY
-    trigram, found, bigram = ngrams.trigram(np.where(inner < 0, last[:3], inner), last[1:], words)
-    unigram = ngrams.unigram.take(words[:2])
-    values = np.empty((_FEATURES, len(own)))
-    values[0] = np.maximum(lattice.probability.take(own), 1e-7)
-    values[1] = np.minimum(np.maximum(lattice.weight.take(own), 1e-14), 1)
-    values[2], values[3:6], values[6:_LOGS] = unigram[0], trigram / bigram, bigram[:2] / unigram
-    values[:_LOGS] = np.log(values[:_LOGS])
-    values[_LOGS:] = *found, own == lattice.starts.take(at), rows["before_tail"].take(own) >= 0, words[0] < len(CLASSES)
-    features = np.zeros((*readings.shape, _FEATURES), np.float32)
-    features[exists] = values.T
-    styles = np.empty((len(positions), lattice.styles.shape[1] + 2), np.float32)
-    styles[:, :-2], styles[:, -2] = lattice.styles.take(positions, 0), lattice.english.take(positions)
-    styles[:, -1] = [lattice.is_name[position] for position in positions.tolist()]
-    return {
-        "features": features,
-        "words": heads.take(readings),
-        "sources": rows["cause"].take(readings).astype(np.int64),
-        "exists": exists,
-        "styles": styles,
-        "sides": windows(tails.take(best), heads.take(best), positions),
-    }
+CERTAIN = 0.99  # the trigrams' choice stands if it is this likely
+SECOND_LOOK = 0.95  # a choice that is less sure is ranked again, if one of its neighbours has changed
+Graph = Callable[[Mapping[str, NDArray[Any]]], list[NDArray[Any]]]
 
 
 class Ranker:
-    def __init__(self, folder: ModelFolder) -> None:
-        self._graph = folder.graph("ranker.onnx")
+    def __init__(self, graph: Graph, lexicon: Lexicon) -> None:
+        self._graph = graph
+        self._input_maker = InputMaker(lexicon)
 
-    def rank(self, lattice: Lattice, ngrams: LanguageModel) -> None:
-        """Replace the trigrams' probabilities by the ranker's wherever they are in doubt."""
-        if doubts := doubtful(lattice):
-            (ranked,) = self._graph(ranker_inputs(lattice, doubts, ngrams))
-            lattice.probability[doubts.readings[doubts.exists]] = ranked[doubts.exists]
+    def rank(self, lattice: Lattice, ngrams: LanguageModel) -> View:
+        """Replace the trigrams' probabilities by the ranker's, in a first pass and a second that sees its choices."""
+        before = View.of(lattice)
+        (doubtful,) = (before.confidence < CERTAIN).nonzero()
+        if not len(doubtful):
+            return before
+        by_trigrams = lattice.probability.copy()
+        after = self._ask(lattice, doubtful, before, by_trigrams, ngrams)
+        unsure = doubtful[after.confidence.take(doubtful) < SECOND_LOOK]
+        again = _beside_a_change(lattice, unsure, before, after) if len(unsure) else unsure
+        return self._ask(lattice, again, after, by_trigrams, ngrams) if len(again) else after
+
+    def _ask(self, lattice: Lattice, positions: Ids, view: View, prior: Floats, ngrams: LanguageModel) -> View:
+        question = Question.about(lattice, positions)
+        (ranked,) = self._graph(self._input_maker.inputs(lattice, question, view, prior, ngrams))
+        lattice.probability[question.readings[question.exists]] = ranked[question.exists]
+        best = view.best.copy()
+        best[question.positions] = question.readings[:, 0] + ranked.argmax(1)
+        return View(best, lattice.probability.take(best))
+
+
+def _beside_a_change(lattice: Lattice, positions: Ids, before: View, after: View) -> Ids:
+    """Those with a neighbour, in their own passage, that the first pass has changed or made sure."""
+    is_settled = (after.confidence >= SURE_NEIGHBOUR) & (before.confidence < SURE_NEIGHBOUR)
+    has_changed = (is_settled | (after.best != before.best)).take(positions + AROUND)
+    has_changed[NEIGHBOURHOOD] = False  # the position itself
+    passages = lattice.passage_starts.searchsorted(positions + AROUND, "right")
+    is_beside = (has_changed & (passages == passages[NEIGHBOURHOOD])).any(0)
+    return positions.compress(is_beside)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tachy_models import ModelFolder
 from tachy_models.memo import LONGEST_TOKEN, TokenMemo
+from tachy_spelling import format_1
 from tachy_spelling.candidates import Candidate, CandidateFinder
 from tachy_spelling.lexicon import CLASSES, IMPOSSIBLE, Lexicon
 from tachy_spelling.ngrams import Floats, Ngrams
@@ -49,7 +50,9 @@ _CAUSES_IN_NAMES = {
 }
 
 
-def open_tables(folder: ModelFolder) -> tuple[Lexicon, Ngrams, StoredReadings]:
+def open_tables(folder: ModelFolder) -> tuple[Lexicon, Ngrams, StoredReadings | None]:
+    if folder.format == 1:
+        return format_1.lexicon_of(folder), format_1.ngrams_of(folder), None
     lexicon = Lexicon(folder.json("lexicon.json"))
     return lexicon, Ngrams(folder.arrays("ngrams.npz")), StoredReadings(folder.arrays("readings.npz"))
 
@@ -86,9 +89,8 @@ class Reader:
 
     def fixed(self, text: str) -> Readings:
         """A word or phrase that has no other reading, and says nothing about the style of typing."""
-        rows, texts = self.rows_of([Candidate(text, 1.0, Cause.PLAIN)])
-        rows["chance"] = 1
-        return Readings(rows.tobytes(), 1, _NO_EVIDENCE, texts, is_common=True)
+        row = np.array((1, 0, 0, *_ends(self._ids_in(text)), Cause.PLAIN, Cause.PLAIN), ROW)
+        return Readings(row.tobytes(), 1, _NO_EVIDENCE, [text], is_common=True)
 
     def read_pair(self, left: str, right: str, single: Candidate) -> Readings:
         """Two tokens that may be one word: a syllable with a stray space in it, or a word begun twice."""
@@ -134,15 +136,9 @@ class Reader:
             if len(explanations) > 1:
                 explanations.sort(key=lambda candidate: -candidate.chance * best_rates[candidate.cause])
             first, second, *_ = *explanations, _NO_EXPLANATION
-            if " " in text:
-                ids = list(map(self.lexicon.id_of, text.split()))
-                words = (ids[0], ids[-1], ids[-2])
-                inside = self.ngrams.along(ids)
-            else:
-                word = self.lexicon.id_of(text)
-                words = (word, word, NO_WORD)
-                inside = 1.0
-            rows.append((first.chance * inside, second.chance * inside, number, *words, first.cause, second.cause))
+            ids = self._ids_in(text)
+            inside = self.ngrams.along(ids) if len(ids) > 1 else 1.0
+            rows.append((first.chance * inside, second.chance * inside, number, *_ends(ids), first.cause, second.cause))
         return np.array(rows, dtype=ROW), list(by_text)
 
     def pack(self, rows: Rows, texts: Sequence[str], token: str) -> Readings:
@@ -153,7 +149,8 @@ class Reader:
         by_cause += np.bincount(rows["other_cause"], rows["other_chance"] * frequencies, CAUSES)
         by_style = np.append(self.rates.dot(by_cause), self.lexicon.english_probability(word))
         evidence = np.log(by_style + IMPOSSIBLE)
-        is_common = word in self.lexicon.spellings and frequencies.item(0) * rows["chance"].item(0) > COMMON_WORD
+        as_written = frequencies.item(0) * rows["chance"].item(0) if word in self.lexicon.spellings else 0
+        is_common = max(as_written, by_cause.item(Cause.STRIPPED)) > COMMON_WORD
         return Readings(rows.tobytes(), len(rows), evidence.tobytes(), texts, is_common)
 
     def _read(self, token: str, role: Role) -> Readings:
@@ -196,7 +193,7 @@ class Reader:
         allowed = _CAUSES_IN_NAMES[role]
         is_unknown = word not in self.lexicon.spellings and word not in self.lexicon.foreign
         if not word.isascii() and (is_unknown or role is Role.CAPITALISED):
-            allowed = allowed | {Cause.MARKS}
+            allowed = allowed | {Cause.MARKS, Cause.TONELESS}
         is_kept = [True, *(cause in allowed for cause in rows["cause"][1:].tolist())]
         rows = rows.compress(is_kept)
         capitals = self._capitals.take(rows["head"])
@@ -225,7 +222,15 @@ class Reader:
         others = [Candidate(readings.text(at), rows["chance"][at], rows["cause"][at]) for at in words]
         return [self._as_typed(token), *others]
 
+    def _ids_in(self, text: str) -> list[int]:
+        return list(map(self.lexicon.id_of, text.split(" ")))
+
     def _best_chances(self, rows: Rows) -> Floats:
         """Each reading's chance in the style that suits it best."""
         chances: Floats = rows["chance"] * self._best_rates[rows["cause"]]
         return chances
+
+
+def _ends(ids: list[int]) -> tuple[int, int, int]:
+    """A row's `head`, `tail` and `before_tail`."""
+    return ids[0], ids[-1], ids[-2] if len(ids) > 1 else NO_WORD

@@ -76,6 +76,14 @@ def diacritics_chance(meant: Syllable, typed: Syllable) -> float:
     return tone * marks
 
 
+def toneless_chance(meant: Syllable, typed: Syllable) -> float:
+    """For two syllables that differ only in diacritics, and a typist who has no tones. 0 if a mark was added."""
+    wrong_letters = [got for wanted, got in zip(meant.letters, typed.letters, strict=True) if wanted != got]
+    if typed.tone or not all(map(str.isascii, wrong_letters)):
+        return 0.0
+    return float(MARKS["also_dropped"]) if wrong_letters else 1.0
+
+
 def familiarity(frequency: float) -> float:
     """How much likelier a wrong key is when it makes a word of this frequency."""
     rule = KEYS["familiarity"]

@@ -24,6 +24,7 @@ class Cause(IntEnum):
     TEENCODE = 10
     STRETCHED = 11
     VOCABULARY = 12  # it is a word of the user's, mistyped
+    TONELESS = 13  # its tone was left out by habit, but not all of its other marks
 
 
 # This is added to a cause when the word's marks were left out as well.
@@ -44,6 +45,7 @@ _KIND_AND_RATE = {
     Cause.TEENCODE: ("teencode", "teencode"),
     Cause.STRETCHED: ("stretched", "teencode"),
     Cause.VOCABULARY: ("vocabulary", None),
+    Cause.TONELESS: ("tone", "toneless"),
 }
 KINDS = [_KIND_AND_RATE[cause][0] for cause in Cause] * 2
 _STYLES = table("errors")["styles"]

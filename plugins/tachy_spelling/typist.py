@@ -19,20 +19,22 @@ from tachy_spelling.syllables import TONES, Syllable, match_case
 class Style(NamedTuple):
     formal_share: float
     chat_share: float
-    # Each word's chance of a slip, of a short form if it has one, and of losing its marks.
+    # Each word's chance of a slip, of a short form if it has one, of losing its marks, and of losing its tone.
     slips: float
     short_forms: float = 0.0
     stripped: float = 0.0
+    toneless: float = 0.0
     keys_left_in: Method | None = None
 
 
 STYLES = {
-    "clean": Style(0.45, 0.36, slips=0.002),
-    "hurried": Style(0.4, 0.22, slips=0.04, short_forms=0.01),
+    "clean": Style(0.45, 0.36, slips=0.002, short_forms=0.003),
+    "hurried": Style(0.4, 0.22, slips=0.04, short_forms=0.02),
     "teen": Style(0.0, 0.12, slips=0.02, short_forms=0.6),
     "partial": Style(0.02, 0.04, slips=0.01, short_forms=0.05, stripped=0.45),
-    "bare": Style(0.11, 0.19, slips=0.003, short_forms=0.01, stripped=1),
-    "bare_teen": Style(0.0, 0.05, slips=0.01, short_forms=0.6, stripped=1),
+    "toneless": Style(0.004, 0.02, slips=0.005, short_forms=0.1, stripped=0.2, toneless=0.8),
+    "bare": Style(0.11, 0.19, slips=0.003, short_forms=0.015, stripped=0.997),
+    "bare_teen": Style(0.0, 0.05, slips=0.01, short_forms=0.6, stripped=0.99),
     "telex": Style(0.015, 0.03, slips=0.005, short_forms=0.01, keys_left_in="telex"),
     "vni": Style(0.005, 0.01, slips=0.005, short_forms=0.01, keys_left_in="vni"),
 }
@@ -110,6 +112,8 @@ class Typist:
                 typed = self._typed(word[0], style, may_be_name=start > 0 and not word[0].islower())
             if self._rng.random() < style.stripped:
                 typed = unaccent(typed)
+            elif style.toneless and self._rng.random() < style.toneless:
+                typed = Syllable.parse(typed).letters
             done = end
             if typed != word[0].lower():
                 yield Edit(start, end, match_case(typed, word[0]))

@@ -65,7 +65,7 @@ def fit(
     model.to(DEVICE)
     optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
     peak_rates = [group["lr"] for group in optimizer.param_groups]
-    done = _resume(checkpoint, model, optimizer) if checkpoint.exists() else 0
+    done = resume(checkpoint, model, optimizer)
     model.train()
     for epoch in range(done, epochs):
         rng = random.Random(f"{seed}/{epoch}")
@@ -86,12 +86,19 @@ def fit(
             nn.utils.clip_grad_norm_(model.parameters(), LARGEST_GRADIENT)
             optimizer.step()
             total += loss.detach()
-        _save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epochs": epoch + 1}, checkpoint)
+        save_progress(checkpoint, model, optimizer, epoch + 1)
         log.info("%s: loss %.3f, %d steps, %.0f s", label, total / len(steps), len(steps), time.monotonic() - started)
     model.eval()
 
 
-def _resume(checkpoint: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def save_progress(checkpoint: Path, model: nn.Module, optimizer: torch.optim.Optimizer, epochs: int) -> None:
+    _save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epochs": epochs}, checkpoint)
+
+
+def resume(checkpoint: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+    """Restore what `save_progress` kept, if anything, and return the number of finished epochs."""
+    if not checkpoint.exists():
+        return 0
     state = torch.load(checkpoint, DEVICE, weights_only=True)
     model.load_state_dict(state["model"])
     optimizer.load_state_dict(state["optimizer"])

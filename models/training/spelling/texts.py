@@ -21,7 +21,6 @@ BLOCK = 200  # neighbouring lines share an article, so they are held out togethe
 RANKER_DOMAINS_EVERY = 7
 LAWS_IN_REPORTS_EVERY = 20  # lines
 CLEAR_MEANING = 0.9  # of a short form's uses
-ENGLISH_VOCABULARY = "google-bert/bert-base-uncased"  # its whole words come in order of frequency
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -75,6 +74,7 @@ def english_words(model: str) -> list[str]:
 
 def _hold_out(text: Text, every: int, block: int = 1) -> Register:
     lines = np.arange(np.count_nonzero(text.numbers == LINE_END))
+    block = max(min(block, len(lines) // every), 1)  # a small text has a block of each kind too
     is_held_out = lines // block % every == every - 1
     return Register([text.select(~is_held_out)], [text.select(is_held_out)])
 

@@ -39,7 +39,9 @@ def learn_short_forms(
         meaning = _only_meaning(form, meanings, phrases)
         if meaning:
             learned[form] = meaning
-    learned |= _from_initials(messages, phrases, lexicon)
+    spellings = {_word_key(word): word for line in lines for word in TOKEN.findall(line.typed.text.lower())}
+    for form, phrase in _from_initials(messages, phrases, lexicon).items():
+        learned[form] = " ".join(spellings[word] for word in phrase)
     for form, uses in _expansions(lines, intents).items():
         # A bot that was trained on the form may know its meaning less well, for the intents where the form occurs.
         for (intent, meaning), count in uses.items():
@@ -69,12 +71,12 @@ def _only_meaning(form: str, meanings: list[Meaning], phrases: Counter[Phrase]) 
     return best if " " in best and phrases[_key(best)] >= OFTEN and is_dominant else None
 
 
-def _from_initials(messages: Sequence[Proofread], phrases: Counter[Phrase], lexicon: Lexicon) -> dict[str, str]:
+def _from_initials(messages: Sequence[Proofread], phrases: Counter[Phrase], lexicon: Lexicon) -> dict[str, Phrase]:
     """Forms that customers repeat, that nobody knows, and that spell the initials of one of the bot's phrases."""
     typed = Counter(token for line in messages for token in TOKEN.findall(line.typed.text.lower()))
     by_initials: dict[str, Counter[Phrase]] = defaultdict(Counter)
     for phrase, count in phrases.items():
-        if count >= OFTEN and all(word in lexicon.spellings for word in phrase):
+        if count >= OFTEN and all(word in lexicon.ids and is_syllable(word) for word in phrase):
             by_initials[unaccent("".join(word[0] for word in phrase))][phrase] = count
     learned = {}
     for form, count in typed.items():
@@ -83,7 +85,7 @@ def _from_initials(messages: Sequence[Proofread], phrases: Counter[Phrase], lexi
         if count > 1 and options and _INITIALS.fullmatch(form) and not is_known:
             ((phrase, uses),) = options.most_common(1)
             if uses >= DOMINANT * options.total():
-                learned[form] = " ".join(phrase)
+                learned[form] = phrase
     return learned
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from tachy_spelling.learning.counting import learn_vocabulary
 from tachy_spelling.model import SpellingModel
 from tachy_spelling.vocabulary import FORMAT_KEY, Vocabulary
-from tachy_toolkit.files import FileError, Layout, format_of, read_text
-from tachy_toolkit.labelled.datasets import Dataset, Example, read_dataset
+from tachy_toolkit.files import FileError, read_text
+from tachy_toolkit.labelled.datasets import Dataset, Example, UnlabelledError, read_dataset
 
 LONGEST_ENTRY = 2  # words; a file of mostly longer lines holds sentences
 
@@ -17,9 +17,9 @@ def read_vocabulary(path: Path, model: SpellingModel) -> Vocabulary:
         text = read_text(path)
         if f'"{FORMAT_KEY}"' in text:
             return _saved(text, path)
-    if path.is_dir() or format_of(path) not in ("text", None) or path.suffix.lower() == ".md":
-        dataset = read_dataset(path, Layout())
-    else:
+    try:
+        dataset = read_dataset(path, needs_examples=False)
+    except UnlabelledError:
         dataset = _of_lines(read_text(path).splitlines())
     return learn_vocabulary(dataset, model=model)
 
@@ -41,8 +41,7 @@ def _of_lines(lines: list[str]) -> Dataset:
     is_list = 2 * len(entries) >= len(lines)
     dataset = Dataset()
     for line in lines:
-        words = len(line.split())
-        if is_list and words <= LONGEST_ENTRY:
+        if is_list and len(line.split()) <= LONGEST_ENTRY:
             dataset.lookups[""].append(line)
         else:
             dataset.examples.append(Example(line, "", []))

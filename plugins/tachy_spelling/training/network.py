@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from tachy_spelling.lexicon import MARKER
 from tachy_spelling.windows import REACH
 
-NEAR = 5  # neighbours on each side whose order it sees; the others only give the topic
+NEAR = 4  # neighbours on each side whose order it sees; the others only give the topic
 
 
 class Shape(NamedTuple):
@@ -43,7 +43,6 @@ class ContextNetwork(nn.Module):
         self.near = nn.Embedding(int(rows.max()) + 1, shape.embedding)
         self.topic = nn.Embedding(int(rows.max()) + 1, shape.embedding)
         self.unit = nn.Embedding(units, shape.output)
-        self.unit_bias = nn.Parameter(torch.zeros(units))
         for table in (self.near, self.topic, self.unit):
             table.weight.data *= 0.1
         self.first = nn.Linear((2 * NEAR + 1) * shape.embedding, shape.hidden)
@@ -55,9 +54,15 @@ class ContextNetwork(nn.Module):
         rows = self.rows[sides]
         is_word = (sides != MARKER).flatten(1).float()
         weights = is_word / (is_word.sum(1, keepdim=True) + 1).sqrt()
-        topic = (weights[:, None] @ self.topic(rows.flatten(1)))[:, 0]
+        if self.training:  # the same sum, but faster to learn through and impossible to export
+            topic = nn.functional.embedding_bag(
+                rows.flatten(1), self.topic.weight, mode="sum", per_sample_weights=weights
+            )
+        else:
+            topic = (weights[:, None] @ self.topic(rows.flatten(1)))[:, 0]
         near = self.near(rows[:, :, :NEAR]).flatten(1)
-        vector: Tensor = self.last(self.blocks(self.first(torch.cat([near, topic], 1))))
+        seen = torch.cat([near, topic], 1)
+        vector: Tensor = self.last(self.blocks(self.first(seen)))
         return vector
 
 

@@ -15,12 +15,13 @@ from tachy_spelling.lattice import PLAUSIBLE
 from tachy_spelling.lexicon import CLASSES
 from tachy_spelling.readings import Reader
 from tachy_spelling.rows import Rows
-from tachy_spelling.styles import Cause
+from tachy_spelling.styles import ALSO_STRIPPED, Cause
 from tachy_spelling.syllables import Syllable
 from tachy_spelling.typist import keystrokes
 
 STORED_FOREIGN = 8000  # words, from each of the English and the foreign list
 STORED_AS_KEYS = 1500  # syllables, as Telex and VNI keys
+PLAUSIBLE_WITHOUT_MARKS = 1e-3  # a bare word has so many plain readings that a slip seldom beats them all
 WAYS_TO_TYPE = 4  # tries for each of those
 
 
@@ -61,7 +62,8 @@ def _has_a_chance(rows: Rows, reader: Reader) -> NDArray[np.bool_]:
     rates[:, Cause.KEPT] = 1  # one word with marks among bare ones is still best left alone
     weights = rates[:, rows["cause"]] * rows["chance"] + rates[:, rows["other_cause"]] * rows["other_chance"]
     priors = weights * reader.ngrams.unigram[rows["head"]]
-    is_plausible = (priors > PLAUSIBLE * priors.max(1, keepdims=True)).any(0)
+    least = np.where(rows["cause"] >= ALSO_STRIPPED, PLAUSIBLE_WITHOUT_MARKS, PLAUSIBLE)
+    is_plausible = (priors > least * priors.max(1, keepdims=True)).any(0)
     return np.append(True, is_plausible[1:])
 
 

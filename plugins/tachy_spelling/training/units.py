@@ -20,9 +20,7 @@ SLIP_CONTRAST = 0.3  # most mistakes in use are between words with the same lett
 class Units(NamedTuple):
     phrases: list[list[int]]  # the word ids of each
     rows: Ids  # an embedding for each word, and then for each word's bare letters
-    # For each unit, the words that it may be a slip for, and the chance of that slip.
-    rivals: Ids
-    rival_chances: Floats
+    rivals: Ids  # for each unit, the words that it may be a slip for
     # For each unit, those that it must be told from, and how much that matters. The relation is mutual.
     contrasts: Ids
     contrast_weights: Floats
@@ -53,7 +51,6 @@ def describe_units(lexicon: Lexicon, counts: Floats) -> Units:
         phrases,
         np.concatenate([np.arange(size), bare_rows]),
         np.pad(rivals.ids, for_phrases),
-        np.pad(rivals.chances, for_phrases),
         *_as_table(weights, size + len(phrases)),
     )
 

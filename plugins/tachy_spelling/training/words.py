@@ -79,15 +79,19 @@ def build_lexicon(counts: Counter[str], chat_words: set[str], formal: Text, name
 def name_tables(names: NameLists) -> dict[str, list[str]]:
     brand_words = {word for name in names.brands for word in TOKEN.findall(name.lower())}
     odd_names = set()
-    for name in [*names.places, *names.small_places, *names.brands]:
+    odd_words: set[str] = set()
+    at_risk = [name for name in names.brands if any(map(is_syllable, name.split()))]
+    for name in [*names.places, *names.small_places, *at_risk]:
         for pair in pairwise(TOKEN.findall(name.lower())):
             if all(map(str.isalpha, pair)) and any(map(_is_odd, pair)):
                 odd_names.add(unaccent(" ".join(pair)))
+                odd_words.update(filter(_is_odd, pair))
     return {
         "places": sorted(set(map(bare, names.places))),
         "given_names": sorted({bare(part) for name in names.given_names for part in (name, name.split()[-1])}),
         "brands": sorted(word for word in brand_words if len(word) >= SHORTEST_BRAND and _is_odd(word)),
         "odd_names": sorted(odd_names),
+        "odd_spellings": sorted({*odd_words, *map(unaccent, odd_words)}),
     }
 
 
@@ -141,7 +145,7 @@ def _typos(words: list[str], others: Counter[str], spellings: Counter[str]) -> s
         has_keys_left_in = word.endswith("oong")
         if word.isascii() and word not in bare_syllables and not has_keys_left_in:
             continue
-        slips = [found for found in finder.find(word) if found.cause != Cause.STRIPPED]
+        slips = [found for found in finder.find(word) if found.cause not in (Cause.STRIPPED, Cause.TONELESS)]
         expected = sum(spellings[slip.text] * min(slip.chance, LIKELIEST_SLIP) for slip in slips)
         if others[word] < TYPO_MARGIN * expected + 3 * LEAST_COUNT:
             typos.add(word)

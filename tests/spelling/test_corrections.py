@@ -4,15 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tachy import Config, Pipeline
 from tachy_spelling.keystrokes import METHODS, decode
 from tachy_spelling.syllables import Syllable
 from tachy_spelling.typist import keystrokes
-
-
-def spelling(**settings):
-    return Pipeline(Config(["spelling"], {"spelling": settings}))
-
 
 FIXES = [
     ("telex", "em không mở dduwowcj ứng dụng", "em không mở được ứng dụng"),
@@ -55,7 +49,7 @@ def test_each_kind_is_corrected_and_named(pipeline, kind, typed, meant):
 
 
 @pytest.mark.parametrize("kind", sorted({kind for kind, _, _ in FIXES}))
-def test_each_kind_can_be_turned_off(kind):
+def test_each_kind_can_be_turned_off(spelling, kind):
     results = spelling(disable=[kind]).pipe([typed for _, typed, _ in FIXES], until="correct")
     kinds = {fix.kind for result in results for fix in result.corrections}
     assert kind not in kinds
@@ -108,7 +102,7 @@ def test_negations_are_neither_lost_nor_added(pipeline, typed, negations):
     assert sum(word in ("không", "chưa", "đừng", "chẳng") for word in words) == negations
 
 
-def test_one_setting_trades_recall_for_caution(pipeline):
+def test_one_setting_trades_recall_for_caution(pipeline, spelling):
     texts = [typed for _, typed, _ in FIXES]
     bold, careful = (
         [fix for result in one.pipe(texts, until="correct") for fix in result.corrections]
@@ -124,7 +118,7 @@ def test_one_setting_trades_recall_for_caution(pipeline):
         ({"tone_style": "hòa", "i_style": "kỹ"}, "hóa đơn, thủy tinh, kỹ sư Mỹ"),
     ],
 )
-def test_a_setting_picks_one_style(settings, text):
+def test_a_setting_picks_one_style(spelling, settings, text):
     styled = spelling(**settings)
     assert styled.clean("hóa đơn, thuỷ tinh, kĩ sư Mỹ") == styled.clean("hoá đơn, thủy tinh, kỹ sư Mỹ") == text
 
