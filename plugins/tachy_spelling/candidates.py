@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tachy_models.language import NEGATIONS
+from tachy_models.memo import TokenMemo
 from tachy_models.words import unaccent
 from tachy_spelling.keystrokes import METHODS, decode
 from tachy_spelling.language import word_set
@@ -44,6 +45,7 @@ class CandidateFinder:
         """`spellings` has the syllables, commonest first, each with its share among its i and y variants."""
         self._spellings = spellings
         self.short_forms = short_forms
+        self._syllables = TokenMemo(self._parse_syllables)
 
     def find(self, word: str, *, slips: bool = True) -> list[Candidate]:
         """Candidates for a lower-case word, each with its likeliest explanation for every cause.
@@ -82,8 +84,7 @@ class CandidateFinder:
 
     def same_letters(self, letters: str) -> list[tuple[str, Syllable]]:
         """The syllables with these letters but for diacritics, commonest first."""
-        bare = unaccent(letters)
-        return self._by_bare_letters.get(bare, []) if len(bare) == len(letters) else []
+        return self._syllables[letters] if letters else []
 
     def _allowed(self, word: str, typed: Syllable, candidates: list[Candidate]) -> list[Candidate]:
         if word in REGIONAL or word in NEVER_CHANGED:
@@ -171,7 +172,7 @@ class CandidateFinder:
         for edits, bare in self._near.find(unaccent(typed.letters), 1):
             if not edits:
                 continue
-            for text, syllable in self._by_bare_letters[bare]:
+            for text, syllable in self.same_letters(bare):
                 chance, marks = key_slip(syllable.letters, typed.letters)
                 marks *= tone_chance(syllable.tone, typed.tone)
                 if is_bare or chance * marks > HOPELESS_SLIP:
@@ -218,11 +219,17 @@ class CandidateFinder:
             yield Candidate(meaning.text, meaning.chance * chance, Cause.STRETCHED)
 
     @cached_property
-    def _by_bare_letters(self) -> dict[str, list[tuple[str, Syllable]]]:
-        syllables: dict[str, list[tuple[str, Syllable]]] = {}
-        for text in self._spellings:
-            syllables.setdefault(unaccent(text), []).append((text, Syllable.parse(text)))
-        return syllables
+    def _by_bare_letters(self) -> dict[str, list[str]]:
+        bare_spellings = unaccent(" ".join(self._spellings)).split()  # many times as fast as one by one
+        texts: dict[str, list[str]] = {}
+        for text, bare in zip(self._spellings, bare_spellings, strict=True):
+            texts.setdefault(bare, []).append(text)
+        return texts
+
+    def _parse_syllables(self, letters: str) -> list[tuple[str, Syllable]]:
+        bare = unaccent(letters)
+        texts = self._by_bare_letters.get(bare, []) if len(bare) == len(letters) else []
+        return [(text, Syllable.parse(text)) for text in texts]
 
     @cached_property
     def _near(self) -> NearWords:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from tachy_models.memo import TokenMemo
 from tachy_models.words import unaccent
 from tachy_spelling.candidates import LONGEST_WORD, Candidate, CandidateFinder
 from tachy_spelling.keystrokes import before_telex
-from tachy_spelling.lexicon import CLASSES, Lexicon
+from tachy_spelling.lexicon import Lexicon
 from tachy_spelling.ngrams import Ids, Ngrams
 from tachy_spelling.slips import KEYS
 from tachy_spelling.styles import ALSO_STRIPPED, Cause
@@ -21,6 +22,7 @@ LEAST_ATTRACTION = 8
 MOST_SECOND_SYLLABLES = 6
 MANGLING = 50  # Telex mangles English for anyone who uses it, and not only for those who leave its keys in
 SHORTEST_MANGLED = 3  # letters
+_BARE_ONSETS = frozenset(map(unaccent, ONSETS))
 
 
 class OddWordFinder:
@@ -28,6 +30,7 @@ class OddWordFinder:
         self._lexicon = lexicon
         self._ngrams = ngrams
         self._finder = finder
+        self._by_onset = TokenMemo(self._beginning_with)
 
     def find(self, word: str) -> list[Candidate]:
         """For a lower-case word. A known one is never odd."""
@@ -40,9 +43,9 @@ class OddWordFinder:
     def _clipped(self, word: str) -> Iterator[Candidate]:
         """`sviên` for `sinh viên`."""
         for at in (1, 2):
-            firsts = self._by_onset.get(unaccent(word[:at]))
+            onset = unaccent(word[:at])
             rest = word[at:]
-            if firsts is None or len(rest) < 2:
+            if onset not in _BARE_ONSETS or len(rest) < 2:
                 continue
             if rest.isascii():
                 seconds = [text for text, _ in self._finder.same_letters(rest)[:MOST_SECOND_SYLLABLES]]
@@ -50,7 +53,7 @@ class OddWordFinder:
                 seconds = [rest] if rest in self._lexicon.spellings else []
             for second in seconds:
                 cause = Cause.TEENCODE if second == rest else Cause.TEENCODE + ALSO_STRIPPED
-                for first in self._openers(firsts, self._lexicon.id_of(second)):
+                for first in self._openers(self._by_onset[onset], self._lexicon.id_of(second)):
                     yield Candidate(f"{first} {second}", KEYS["clipped"], cause)
 
     def _openers(self, firsts: Ids, second: int) -> list[str]:
@@ -71,12 +74,11 @@ class OddWordFinder:
                 share = 1.0 if english in lexicon.ids else lexicon.share_of_class(english)
                 yield Candidate(english, MANGLING * share, Cause.TELEX)
 
+    def _beginning_with(self, onset: str) -> Ids:
+        """The common syllables that begin with this onset, without diacritics."""
+        return np.array([number for number, letters in self._common if letters.startswith(onset)], np.int64)
+
     @cached_property
-    def _by_onset(self) -> dict[str, Ids]:
-        """The common syllables that begin with each onset, without diacritics."""
-        common = self._lexicon.words[len(CLASSES) : FIRST_SYLLABLES]
-        syllables = [(self._lexicon.ids[word], unaccent(word)) for word in common if word in self._lexicon.spellings]
-        return {
-            onset: np.array([number for number, letters in syllables if letters.startswith(onset)], np.int64)
-            for onset in map(unaccent, ONSETS)
-        }
+    def _common(self) -> list[tuple[int, str]]:
+        words = [word for word in self._lexicon.words[:FIRST_SYLLABLES] if word in self._lexicon.spellings]
+        return list(zip(map(self._lexicon.ids.__getitem__, words), unaccent(" ".join(words)).split(), strict=True))
