@@ -15,12 +15,12 @@ _IS_EARLIER = -1  # the feature that marks a token of an earlier turn
 
 
 class Tagger:
-    """`tagger.onnx`, with the word list and labels in `tagger.json`."""
+    """`tagger.onnx`, with the word list and labels in `tagger.json`. Both names may have a `prefix`."""
 
-    def __init__(self, folder: ModelFolder) -> None:
-        self.description = folder.json("tagger.json")
+    def __init__(self, folder: ModelFolder, prefix: str = "") -> None:
+        self.description = folder.json(f"{prefix}tagger.json")
         self._features = WordFeatures(self.description["words"]).of
-        self._graph = folder.graph("tagger.onnx")
+        self._graph = folder.graph(f"{prefix}tagger.onnx")
 
     def run(
         self, sentences: Sequence[Sequence[str]], context_lengths: Sequence[int] = ()

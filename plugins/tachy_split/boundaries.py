@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tachy_models.words import is_word
-from tachy_split.governing import NEVER_DELETED, is_question, may_part, retracts
+from tachy_split.governing import NEVER_DELETED, is_question, may_part, retracts, stand_alone
 from tachy_split.language import plain, spaced
 from tachy_split.sequence import ASKS, CUT, DROP, Tagging
 from tachy_split.wholes import Wholes
@@ -12,6 +12,7 @@ from tachy_split.wholes import Wholes
 FAINT = 0.03  # below this, a chance says nothing
 SURE_DROP = 0.5
 LEAST_ASKING = 0.15  # words that are less likely to ask for something only support a request
+SHORT_MESSAGE = 30  # words
 LEAST_WORDS = 2  # between two boundaries; any closer, and they are one
 SURE_OF_BOTH = 1.85  # unless their chances add up to this
 
@@ -24,6 +25,7 @@ class Boundary(NamedTuple):
     chance: float  # the tagger's, with that of its rivals
     asking: float = 1.0  # the chance that the weaker of its two sides asks for something
     is_marked: bool = False  # by punctuation, or by a question on either side
+    is_plain_join: bool = False  # a connective, in a short message
 
 
 class Candidates:
@@ -49,11 +51,11 @@ class Candidates:
         return [self._described(pooled, index) for index in range(len(pooled))]
 
     def may_cut(self, cuts: list[Boundary], index: int) -> bool:
-        """Whether the requests on both sides of one of these cuts keep their meaning."""
+        """Whether the requests on both sides of one of these cuts stand alone and keep their meaning."""
         cut = cuts[index]
         left, right = self._sides(cuts, index)
         join = spaced(self.tagging.texts(cut.before + 1, cut.after))
-        return may_part(left, join, right)
+        return stand_alone(left, right) and may_part(left, join, right)
 
     def _may_drop(self, at: int) -> bool:
         word = plain(self.tagging.tokens[at].text)
@@ -97,9 +99,10 @@ class Candidates:
     def _described(self, boundaries: list[Boundary], index: int) -> Boundary:
         boundary = boundaries[index]
         asking = min(self._most_asking(self.kept[0], boundary.before), self._most_asking(boundary.after, self.kept[-1]))
-        has_punctuation = not all(map(is_word, self.tagging.texts(boundary.before + 1, boundary.after)))
-        is_marked = has_punctuation or all(map(is_question, self._sides([boundary], 0)))
-        return boundary._replace(asking=asking, is_marked=is_marked)
+        are_words = list(map(is_word, self.tagging.texts(boundary.before + 1, boundary.after)))
+        is_marked = not all(are_words) or all(map(is_question, self._sides([boundary], 0)))
+        is_plain_join = any(are_words) and len(self.words) <= SHORT_MESSAGE
+        return boundary._replace(asking=asking, is_marked=is_marked, is_plain_join=is_plain_join)
 
     def _sides(self, cuts: list[Boundary], index: int) -> tuple[str, str]:
         """The words before one of the cuts, and the words after it with their closing punctuation."""

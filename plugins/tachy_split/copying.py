@@ -10,13 +10,17 @@ from tachy_models.language import NEGATIONS
 from tachy_models.scores import softmax
 from tachy_models.words import is_word
 from tachy_split.boundaries import FAINT, Candidates
-from tachy_split.language import LANGUAGE, any_of, plain, spaced
+from tachy_split.language import LANGUAGE, any_of, entries, plain, spaced
 from tachy_split.quantities import quantity_kinds
 from tachy_split.readings import Weights
 from tachy_split.sequence import AFTER, ASKS, FIRST_SLOT, LONGEST_COPY
 
 LONGEST_FRAGMENT = 12  # words; a longer request that points at nothing earlier stands alone
+LONGEST_REPEAT = 3  # words
 _LEANING = re.compile(any_of(LANGUAGE["context"]["pointers"], LANGUAGE["context"]["ellipses"]))
+_ABOUT_THE_BUSINESS = re.compile(any_of(LANGUAGE["context"]["about_the_business"]))
+_PLACES = entries(LANGUAGE["context"]["places"])
+_HEADINGS = entries(LANGUAGE["context"]["headings"])
 _NAMING_KINDS = {"account", "code"}
 
 
@@ -98,12 +102,36 @@ class Copier:
         for slot, needed in self._open_slots():
             scores = self._tagging.pointers()[2 * slot.side : 2 * slot.side + 2, slot.token]
             firsts, lasts = softmax(scores).tolist()
+            wants_place = self._follows_place_word(slot)
             for first, first_chance in enumerate(firsts):
                 if first_chance < FAINT:
                     continue
                 for last in range(first, min(first + LONGEST_COPY, len(lasts))):
-                    if lasts[last] >= FAINT and self._may_copy(Source(first, last)):
-                        yield Proposal(slot, Source(first, last), needed * first_chance * lasts[last])
+                    if lasts[last] < FAINT:
+                        continue
+                    source = self._destination(Source(first, last)) if wants_place else Source(first, last)
+                    if self._may_copy(source):
+                        yield Proposal(slot, source, needed * first_chance * lasts[last])
+
+    def _follows_place_word(self, slot: Slot) -> bool:
+        gap = self._gap(slot)
+        return gap > 0 and plain(self._tagging.tokens[self._own[gap - 1]].text) in _PLACES
+
+    def _destination(self, source: Source) -> Source:
+        """`Huế`, of `vé tàu đi Huế`. A heading counts only before a name."""
+        tokens = self._tagging.tokens
+        for at in reversed(range(source.first, source.last)):
+            if plain(tokens[at].text) in _HEADINGS and (at == source.first or self._names_place(at + 1)):
+                return Source(at + 1, source.last)
+        return source
+
+    def _names_place(self, at: int) -> bool:
+        """In a message without capitals, any word may."""
+        return self._tagging.tokens[at].text.istitle() or self._tagging.text[1:].islower()
+
+    def _gap(self, slot: Slot) -> int:
+        """How many of the request's own words stand before the slot."""
+        return self._own.index(slot.token) + (1 if slot.side == AFTER else 0)
 
     def _open_slots(self) -> Iterator[tuple[Slot, float]]:
         """Each slot that may need a copy, with its chance. Only a request's last word takes a copy after it."""
@@ -138,32 +166,39 @@ class Copier:
         start = self._own[0] if self._own[0] in self._cuts else self._tagging.first
         end = min((cut for cut in self._cuts if cut > self._own[-1]), default=len(self._tagging.tokens))
         texts = self._tagging.texts(start, end)
-        if _LEANING.search(spaced(texts)):
+        words = spaced(texts)
+        if _LEANING.search(words):
             return True
-        return len(self._own) <= LONGEST_FRAGMENT and not quantity_kinds(texts) & _NAMING_KINDS
+        names_its_subject = _ABOUT_THE_BUSINESS.search(words) or quantity_kinds(texts) & _NAMING_KINDS
+        return len(self._own) <= LONGEST_FRAGMENT and not names_its_subject
 
     def _place(self, slot: Slot) -> int:
         token = self._tagging.tokens[slot.token]
         return token.end if slot.side == AFTER else token.start
 
     def _span(self, slot: Slot, source: Source) -> Span:
-        """Without a first or last word that would stand beside itself, as in `số số 123`."""
+        """Without the first or last words that would stand beside themselves, as in `số số 123`."""
         first, last = source
-        gap = self._own.index(slot.token) + (1 if slot.side == AFTER else 0)
-        if first < last and gap > 0 and self._repeats(first, self._own[gap - 1], rest=first + 1):
-            first += 1
-        if first < last and gap < len(self._own) and self._repeats(last, self._own[gap], rest=last - 1):
-            last -= 1
+        gap = self._gap(slot)
+        for size in range(min(LONGEST_REPEAT, last - first), 0, -1):
+            if self._repeats(range(first, first + size), self._own[:gap][-size:], rest=first + size):
+                first += size
+                break
+        for size in range(min(LONGEST_REPEAT, last - first), 0, -1):
+            if self._repeats(range(last - size + 1, last + 1), self._own[gap : gap + size], rest=last - size):
+                last -= size
+                break
         return Span(self._tagging.tokens[first].start, self._tagging.tokens[last].end)
 
-    def _repeats(self, edge: int, neighbour: int, rest: int) -> bool:
+    def _repeats(self, edge: range, neighbours: list[int], rest: int) -> bool:
+        """Whether the edge of a source can be left out, since the neighbours say the same. `rest` would be its edge."""
         tokens = self._tagging.tokens
-        token = tokens[edge]
-        if token.turn is None and self._tagging.is_protected(token.start, token.end):
+        start = tokens[edge[0]]
+        if start.turn is None and self._tagging.is_protected(start.start, tokens[edge[-1]].end):
             return False
-        return (
-            token.text.isalpha() and plain(token.text) == plain(tokens[neighbour].text) and is_word(tokens[rest].text)
-        )
+        words = [plain(tokens[at].text) for at in edge]
+        is_same = words == [plain(tokens[at].text) for at in neighbours]
+        return is_same and all(map(str.isalpha, words)) and is_word(tokens[rest].text)
 
 
 def _likeliest(votes: list[Proposal]) -> Proposal:

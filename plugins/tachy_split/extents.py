@@ -41,7 +41,8 @@ class Extents:
         for left, right in pairwise(requests):
             gap = [at for at in words if left.kept[-1] < at < right.kept[0]]
             start, end = self._connective(tagging, gap)
-            if gap and start == end:
+            is_after_pause = start > 0 and gap[0] - left.kept[-1] > 1  # then those words cannot be the left one's
+            if gap and (start == end or is_after_pause):
                 start = end = _words_for_left(tagging, gap, left, right)
             if start > 0:
                 left.last = gap[start - 1]

@@ -33,6 +33,10 @@ _ALTERNATIVE = re.compile(rf"(?:{_CONNECTIVE} |\w+ )?(?:{_PAUSE} )?{any_of(_WORD
 _UNFINISHED = re.compile(
     rf"{any_of(_WORDS['alternatives'], _WORDS['conditions'], _WORDS['prohibitions'], _WORDS['then'])}$"
 )
+_SUPPORT = re.compile(any_of(_WORDS["supports"]))
+_QUANTITIES = LANGUAGE["quantities"]
+_NEXT_ITEM = re.compile(rf"(?:\d+|{any_of(_QUANTITIES['number_words'])}) {any_of(_QUANTITIES['units']['count'])}")
+_BROKEN_OFF = re.compile(rf"{any_of(_WORDS['unfinished'])}(?: {any_of(LANGUAGE['closing']['particles'])})*$")
 _PHRASE = re.compile(any_of(_WORDS["alternatives"], _WORDS["conditions"], _WORDS["prohibitions"]))
 _SEQUENCE = re.compile(any_of(LANGUAGE["joins"]["sequence"]))
 _NEW_TOPIC = re.compile(any_of(LANGUAGE["joins"]["new_topic"]))
@@ -60,6 +64,13 @@ def phrase_places(message: str) -> list[range]:
 
 def is_question(request: str) -> bool:
     return _QUESTION.search(request) is not None
+
+
+def stand_alone(left: str, right: str) -> bool:
+    """Whether the left piece is finished, and the right one is more than its reason or the next item of its order."""
+    if _BROKEN_OFF.search(left):
+        return False
+    return is_question(right) or not (_SUPPORT.match(right) or _NEXT_ITEM.match(right))
 
 
 def may_part(left: str, join: str, right: str) -> bool:

@@ -13,6 +13,7 @@ from tachy_split.sequence import Tagging
 from tachy_split.settings import SplitSettings
 
 MOST_QUERIES = 8
+DROPPED = "drop"  # the kind of edit that deletes words which a copy replaces
 NO_COPIES = Completion({}, 1.0)
 
 
@@ -29,7 +30,7 @@ class Plan:
         rewrites: list[Edit | Copy] = []
         for span in self.deletions:
             if start <= span.start and span.end <= end:
-                rewrites.append(Edit(span.start - start, span.end - start, "", "drop"))
+                rewrites.append(Edit(span.start - start, span.end - start, "", DROPPED))
         for word_start, copy in self.copies:
             if start <= word_start < end:
                 rewrites.append(copy._replace(at=copy.at - start))

@@ -24,9 +24,11 @@ class Weights(NamedTuple):
     copy: float
     any_copy: float
     from_context: float
+    plain_join: float = 0  # added for a cut at a connective in a short message; it is set, not fitted
 
     def cut_score(self, boundary: Boundary) -> float:
-        return self.cut * log_odds(boundary.chance) + self.asking * log_odds(boundary.asking) + self.any_cut
+        by_tagger = self.cut * log_odds(boundary.chance) + self.asking * log_odds(boundary.asking)
+        return by_tagger + self.any_cut + self.plain_join * boundary.is_plain_join
 
     def split_score(self, boundaries: Sequence[Boundary]) -> float:
         likeliest = max(boundaries, key=lambda boundary: boundary.chance)
@@ -68,9 +70,10 @@ class Readings:
         self._scale = odds / total
 
     def likeliest_cuts(self) -> list[Boundary]:
-        """Those of the likeliest reading that has any."""
-        least = min(0.5, max(self._chances))
-        return [boundary for boundary, chance in zip(self.boundaries, self._chances, strict=True) if chance >= least]
+        """Those that are likelier made than not, over all readings; or else the likeliest one."""
+        likeliest = max(self._chances)
+        pairs = zip(self.boundaries, self._chances, strict=True)
+        return [boundary for boundary, chance in pairs if chance == likeliest or self._scale * chance >= 0.5]
 
     def confidence(self, opening: Boundary | None, closing: Boundary | None) -> float:
         """That a request runs between these two, as the chance of its least sure decision to cut or not to cut.

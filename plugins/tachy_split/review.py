@@ -7,6 +7,7 @@ from tachy import Copy, Message, Nlu, Query, Slot, Understanding
 from tachy_models.words import plain_words
 from tachy_split.bot import BOT, Bot, intent_of
 from tachy_split.coordination import parted
+from tachy_split.plan import DROPPED
 from tachy_split.settings import SplitSettings
 
 Understand = Callable[[Sequence[Query]], list[Understanding]]
@@ -72,7 +73,11 @@ class _Review:
             return query
         (answer,) = self._understand([query])
         useless = [copy for copy in query.copies if not self._is_useful(query, answer, copy)]
-        return query.without(*useless) if useless else query
+        if not useless:
+            return query
+        # With every copy gone, the words that were dropped for their sake come back too.
+        is_only_ours = all(change.copy in useless or change.kind == DROPPED for change in query.aligned.changes)
+        return query.as_typed() if is_only_ours else query.without(*useless)
 
     def _is_useful(self, query: Query, answer: Understanding, copy: Copy) -> bool:
         """A copied entity must be of a kind that the intent takes. Other words must not change a clear intent."""

@@ -1,21 +1,18 @@
 """Run the tagger over messages and their context."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
 from tachy import Message
 from tachy_models import ModelFolder
-from tachy_models.scores import Scores, sigmoid
-from tachy_models.tagger import Tagger
+from tachy_models.scores import sigmoid
 from tachy_models.words import is_payload
 from tachy_split.bot import BOT, Bot
 from tachy_split.boundaries import FAINT
+from tachy_split.looks import SECOND, Look, Network
 from tachy_split.plan import Plan, Planner, untouched
 from tachy_split.readings import stored_weights
 from tachy_split.sequence import (
-    ASKS,
-    CUT,
-    FIRST_SLOT,
     Tagging,
     Token,
     context_tokens,
@@ -32,12 +29,12 @@ class Splitter:
     def __init__(self, settings: SplitSettings) -> None:
         self._recover = settings.recover
         with ModelFolder("split", settings.model).reading() as folder:
-            self._tagger = Tagger(folder)
-            self._pointers = folder.graph("pointers.onnx")
+            self._first = Network(folder)
+            self._second = Network(folder, SECOND) if f"{SECOND}tagger.onnx" in folder else None
             self._reads_closings = folder.format == 1  # as it did in training
-            description = self._tagger.description
-            self.weights = stored_weights(folder.format, description)
-            self._planner = Planner(description["joins"], settings)
+            # The second network's weights are for the two together.
+            self.weights = stored_weights(folder.format, (self._second or self._first).description)
+            self._planner = Planner(self._first.description["joins"], settings)
 
     def plan(self, messages: Sequence[Message]) -> list[Plan]:
         plans = [untouched(message.text, CLEARLY_WHOLE) for message in messages]
@@ -53,22 +50,22 @@ class Splitter:
         """The messages in which a cut or a copy from the context is at all likely, each with its number."""
         contexts = [context_tokens(one.context) if self._recover and one.context else [] for one in messages]
         sentences = list(map(self._sentence, messages, contexts))
-        for numbers, (scores, states) in self._tagger.run(sentences, list(map(len, contexts))):
-            tags = sigmoid(scores)
-            likeliest_cuts = tags[..., CUT].max(1).tolist()
-            for row, number in enumerate(numbers):
-                first = len(contexts[number])
-                may_copy = first > 0 and tags[row, first:, FIRST_SLOT:ASKS].max() >= FAINT
-                if likeliest_cuts[row] < faintest_cut and not may_copy:
-                    continue
-                message = messages[number]
-                tokens = contexts[number] + placed(sentences[number][first:], message.text)
-                pointers = cache(partial(self._point, states[row : row + 1]))
-                yield number, Tagging(message.text, message.is_protected, tokens, first, tags[row], pointers)
+        context_lengths = list(map(len, contexts))
+        for number, look in self._looks(sentences, context_lengths, faintest_cut).items():
+            message = messages[number]
+            first = context_lengths[number]
+            tokens = contexts[number] + placed(sentences[number][first:], message.text)
+            tags = sigmoid(look.scores)
+            yield number, Tagging(message.text, message.is_protected, tokens, first, tags, cache(look.pointers))
 
-    def _point(self, states: Scores) -> Scores:
-        pointers: Scores = self._pointers({"states": states})[0][0]
-        return pointers
+    def _looks(self, sentences: list[list[str]], context_lengths: list[int], faintest_cut: float) -> dict[int, Look]:
+        looks = dict(self._first.looks(sentences, context_lengths, faintest_cut))
+        doubtful = [number for number, look in looks.items() if look.is_doubtful]
+        if self._second and doubtful:
+            again = [sentences[number] for number in doubtful]
+            for at, look in self._second.looks(again, [context_lengths[number] for number in doubtful]):
+                looks[doubtful[at]] = looks[doubtful[at]].averaged_with(look)
+        return looks
 
     def _sentence(self, message: Message, earlier: list[Token]) -> list[str]:
         """The tagger's input. It is empty for a button's payload, and for a message that is all closing."""

@@ -14,7 +14,7 @@ def test_parse_is_made_for_reading(tachy):
     assert lines[0] == "tìm vé tàu đi Huế rồi xem thời tiết ở đó"
     assert lines[1].split()[:4] == ["tim", "→", "tìm", "diacritics"]
     assert {"1. tìm vé tàu đi Huế", "2. xem thời tiết ở Huế", "   place_name: Huế (recovered)"} <= set(lines)
-    assert lines[-1].split()[:2] == ["nlu", "understand"]
+    assert [line.split()[:2] for line in lines[-2:]] == [["nlu", "understand"], ["split", "review"]]
 
 
 def test_json_is_the_contracts_object_in_readable_utf8(tachy, pipeline):

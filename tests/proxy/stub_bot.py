@@ -22,6 +22,7 @@ class Bot:
         self.delay = 0
         self.fail_on = None
         self.hold_on = None  # a turn with this in its text lasts until that is set to None
+        self.spares_parse = False  # whether those two leave /model/parse alone, which a review asks
         self.tracker = {}  # fields that every tracker has
         self.session_config = {"session_expiration_time": 60}
         self.extra = {}  # fields that every reply has
@@ -44,6 +45,8 @@ class Bot:
         text = body.get("text", body.get("message", ""))
         if "canary" not in text:
             await asyncio.sleep(self.delay)
+        if self.spares_parse and "message" not in body:
+            return web.json_response(_parsed(text), headers=HEADERS)
         while self.hold_on and self.hold_on in text:
             await asyncio.sleep(0.01)
         if self.fail_on and self.fail_on in text:

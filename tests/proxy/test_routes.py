@@ -91,7 +91,9 @@ def test_a_failing_upstream_gives_the_cause_and_no_intent(proxy, upstream, bot):
 
 
 def test_a_failed_turn_is_not_retried_and_earlier_replies_are_kept(proxy, bot):
-    bot.fail_on, message = "quạt", "bật đèn rồi tắt quạt rồi mở nhạc"
+    bot.fail_on = "quạt"
+    bot.spares_parse = True
+    message = "bật đèn rồi tắt quạt rồi mở nhạc"
     reply = proxy.say("a", message)
     assert (reply.status, reply.json["replies"][0]["text"], reply.json["unsent"]) == (502, "bật đèn", ["mở nhạc"])
     assert bot.sent("message") == ["bật đèn", "tắt quạt"]

@@ -23,7 +23,7 @@ BODIES = {
 
 @pytest.fixture(scope="module")
 def proxy(upstream, config_file):
-    config = config_file("[upstream]\ntimeout = 1")
+    config = config_file("[upstream]\ntimeout = 1\n[split]\nreview = false")
     with Proxy("--upstream", upstream.url, "--config", config, "--shadow") as running:
         yield running
 

@@ -34,6 +34,7 @@ def test_a_turn_may_take_longer_than_a_question(proxy, bot):
 
 
 def test_the_turns_go_on_when_the_caller_hangs_up(proxy, bot):
+    bot.spares_parse = True
     bot.hold_on = "đèn"
     connection = http.client.HTTPConnection("127.0.0.1", proxy.port)
     connection.request("POST", "/webhooks/rest/webhook", json.dumps({"sender": "a", "message": TWO}))
@@ -131,6 +132,7 @@ def test_an_id_hides_no_other_message(proxy, bot):
 
 
 def test_a_failed_delivery_may_be_repeated_only_if_nothing_ran(proxy, bot):
+    bot.spares_parse = True
     bot.fail_on = "đèn"
     assert proxy.say("a", TWO, message_id="f").status == 502
     bot.fail_on = "quạt"

@@ -8,7 +8,7 @@ from tachy import Config, Pipeline
     [
         ("mở cửa cuốn rồi bật máy bơm", "mở cửa cuốn|bật máy bơm"),
         ("Cho tôi xem hóa đơn. Cửa hàng mấy giờ đóng cửa?", "Cho tôi xem hóa đơn|Cửa hàng mấy giờ đóng cửa?"),
-        ("mấy giờ rồi mai có mưa không", "mấy giờ rồi|mai có mưa không"),
+        ("mấy giờ mở cửa có chỗ gửi xe không", "mấy giờ mở cửa|có chỗ gửi xe không"),
         ("tìm đơn AB1234 rồi hủy nó giúp tôi", "tìm đơn AB1234|hủy đơn AB1234 giúp tôi"),
         ("gọi cho chị Nga rồi nhắn chị ấy là tôi đến trễ", "gọi cho chị Nga|nhắn chị Nga là tôi đến trễ"),
         ("quạt Senko còn hàng không, giá bao nhiêu", "quạt Senko còn hàng không|quạt Senko giá bao nhiêu"),

@@ -17,7 +17,7 @@ from tachy_fit.knowledge import Knowledge, summarise
 from tachy_fit.language import is_small_talk
 from tachy_fit.training.joining import Joiner, Made
 from tachy_models import ModelFolder
-from tachy_split.readings import Weights
+from tachy_split.readings import UNCALIBRATED, Weights
 from tachy_split.settings import SplitSettings
 from tachy_split.splitter import Splitter
 from tachy_toolkit.labelled.datasets import Example
@@ -58,7 +58,8 @@ def learn_cutting(examples: Sequence[Example], seed: int) -> Cutting:
         made = [joiner.draw(requests, others) for _ in range(MESSAGES // len(folds))]
         lessons += _lessons(splitter, made, known)
     lessons += _lessons(splitter, list(_own_messages(own_rows)), distinct)
-    weights = splitter.weights._replace(cut=1, asking=0, any_cut=0, first_cut=FIRST_CUT, marked_first_cut=0)
+    for_copies = {name: getattr(splitter.weights, name) for name in ("copy", "any_copy", "from_context")}
+    weights = UNCALIBRATED._replace(first_cut=FIRST_CUT, **for_copies)
     return Cutting(_fit(lessons, seed), weights)
 
 

@@ -52,7 +52,8 @@ def calibrated(splitter: Splitter, rows: Sequence[Row]) -> Weights:
             weight = weight_of_several if gold.cuts else weight_of_single
             cuts.append(_Cuts(boundaries, _nearest(boundaries, gold), weight))
         copies += _copies(candidates, gold)
-    fitted = minimize(lambda values: _loss(Weights(*values), cuts, copies), UNCALIBRATED, method="L-BFGS-B")
+    start = UNCALIBRATED[: Weights._fields.index("plain_join")]
+    fitted = minimize(lambda values: _loss(Weights(*values), cuts, copies), start, method="L-BFGS-B")
     return Weights(*(round(float(value), 3) for value in fitted.x))
 
 

@@ -40,14 +40,17 @@ def model_files(model: Model) -> dict[str, Any]:
     """The network is used up."""
     network = model.network.cpu()
     model.student.freeze()
+    files: dict[str, Any] = {PARAMETERS: pack_weights(network), REHEARSAL: {"rows": list(model.rehearsal)}}
+    files |= graph_files(network, model.weights)
+    files["tagger.json"]["joins"] = sorted(model.joins)
+    return files
+
+
+def graph_files(network: SplitNetwork, weights: Weights) -> dict[str, Any]:
+    """The files that `tachy_split.looks.Network` reads. The network is used up."""
     states = torch.zeros(2, 5, network.pointers.asks.in_features)
-    files = {
-        PARAMETERS: pack_weights(network),
-        REHEARSAL: {"rows": list(model.rehearsal)},
-        "pointers.onnx": to_onnx(network.pointers, {"states": states}, ["pointers"], free_axes=2),
-    }
-    labels = {"joins": sorted(model.joins), "weights": model.weights._asdict()}
-    return tagger_files(network.tagger, ["tags", "states"], labels) | files
+    files = tagger_files(network.tagger, ["tags", "states"], {"weights": weights._asdict()})
+    return files | {"pointers.onnx": to_onnx(network.pointers, {"states": states}, ["pointers"], free_axes=2)}
 
 
 def read_model(path: Path | None) -> Model:
