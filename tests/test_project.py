@@ -12,6 +12,18 @@ from tachy_models import SHIPPED
 
 ROOT = Path(__file__).parents[1]
 HOOKS = [name for name, value in vars(hookspecs).items() if hasattr(value, "tachy_spec")]
+LINK = re.compile(r"\]\(([\w-]*[./#][\w./#-]*)\)")  # not Rasa's [Huế](city)
+RUNNABLE_PAGES = [
+    "README.md",
+    "docs/bat-dau.md",
+    "docs/configuration.md",
+    "docs/conversations.md",
+    "docs/hooks.md",
+    "docs/plugins.md",
+    "docs/spelling.md",
+    "docs/toolkit.md",
+    "docs/usage.md",
+]
 
 
 def test_every_public_name_is_in_the_reference():
@@ -27,7 +39,7 @@ def test_every_hook_is_documented_and_tested(hook):
     assert re.search(rf"@hookimpl(\s+|\\n)def {hook}\(", tests)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/plugins.md", "docs/hooks.md", "docs/toolkit.md"])
+@pytest.mark.parametrize("page", RUNNABLE_PAGES)
 def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
     """A block that opens with a file's name is saved under it. The others run in order."""
     monkeypatch.chdir(tmp_path)
@@ -42,13 +54,22 @@ def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
             exec(compile(code, page, "exec", dont_inherit=True), names)
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
 def test_links_in_the_docs_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("models/*/**/*.md")]
-    links = [
-        (page, link) for page in pages for link in re.findall(r"\]\(([\w./-]+[./][\w-]*)[#)]", page.read_text("utf-8"))
-    ]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*/**/*.md")]
+    links = [(page, link) for page in pages for link in LINK.findall(page.read_text("utf-8"))]
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
 
 
 @pytest.mark.parametrize("kind", ["spelling", "split", "nlu", "encoder"])
