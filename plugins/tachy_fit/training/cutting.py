@@ -28,7 +28,7 @@ MESSAGES = 7000  # made from the examples
 SHORTEST_REQUEST = 3  # words; a shorter example is an answer or a greeting, and is not joined
 HIDDEN_UNITS = 24
 EPOCHS = 25
-FIRST_CUT = -1.0  # the log-odds by which real traffic is less often several requests than the made messages are
+ANY_CUT = 0.5  # log-odds in favour of a cut, since the review undoes most false ones
 Lesson = tuple[NDArray[np.float64], bool]
 
 
@@ -59,7 +59,7 @@ def learn_cutting(examples: Sequence[Example], seed: int) -> Cutting:
         lessons += _lessons(splitter, made, known)
     lessons += _lessons(splitter, list(_own_messages(own_rows)), distinct)
     for_copies = {name: getattr(splitter.weights, name) for name in ("copy", "any_copy", "from_context")}
-    weights = UNCALIBRATED._replace(first_cut=FIRST_CUT, **for_copies)
+    weights = UNCALIBRATED._replace(any_cut=ANY_CUT, **for_copies)
     return Cutting(_fit(lessons, seed), weights)
 
 
