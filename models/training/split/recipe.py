@@ -59,7 +59,8 @@ def build(data: Path, output: Path, work: Path, seed: int, size: Size = FULL) ->
         parameters = cached(work / f"split-{name}.pt", lambda: _train(network, pieces, checkpoint, own_seed, own_size))
         student.freeze()
         network.load_state_dict(parameters)
-        return network.eval()
+        network.eval()
+        return network
 
     torch.manual_seed(seed)
     first = trained("tagger", Student(words, Pretrained(MINILM, words).word_vectors(), DROPOUT), seed, size)
