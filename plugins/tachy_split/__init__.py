@@ -36,9 +36,9 @@ class SplitPlugin:
 
     @hookimpl
     def review(self, messages: list[Message], nlu: Nlu, settings: SplitSettings) -> list[list[Query] | None]:
-        from tachy_split.review import reviewed
+        from tachy_split.review import all_reviewed
 
-        return [reviewed(message, nlu, settings) for message in messages]
+        return all_reviewed(messages, nlu, settings)
 
     @hookimpl
     def commands(self) -> "list[click.Command]":

@@ -14,7 +14,19 @@ Understand = Callable[[Sequence[Query]], list[Understanding]]
 Takes = Callable[[str, str], bool]
 
 
-def reviewed(message: Message, nlu: Nlu, settings: SplitSettings) -> list[Query] | None:
+def all_reviewed(messages: Sequence[Message], nlu: Nlu, settings: SplitSettings) -> list[list[Query] | None]:
+    """A fitted bot is asked about the pieces of all the messages at once, which is several times as fast."""
+    bot: Bot | None = messages[0].state.get(BOT)
+    memory = None
+    if bot and settings.review:
+        memory = _Memory(bot)
+        memory.understand([query for message in messages if len(message.queries) > 1 for query in message.queries])
+    return [reviewed(message, nlu, settings, memory) for message in messages]
+
+
+def reviewed(
+    message: Message, nlu: Nlu, settings: SplitSettings, memory: "_Memory | None" = None
+) -> list[Query] | None:
     """The queries that the message should have, by what `tachy fit` learned, or else by the NLU in use."""
     if not settings.review or not message.queries:
         return None
@@ -23,7 +35,7 @@ def reviewed(message: Message, nlu: Nlu, settings: SplitSettings) -> list[Query]
     if len(message.queries) == 1 and not first.copies:
         return parted(message, bot, settings.min_confidence) if bot and settings.recover else None
     if bot:
-        return _Review(message, _Memory(bot).understand, bot.takes).queries()
+        return _Review(message, (memory or _Memory(bot)).understand, bot.takes).queries()
     if nlu.is_free and not nlu.is_stand_in:
         return _Review(message, nlu.understand).queries()
     return None

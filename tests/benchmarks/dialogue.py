@@ -29,6 +29,7 @@ from tachy import Config, Pipeline, Session, hookimpl
 from tachy_nlu.model import open_model
 
 CUSTOMERS = 60
+STORIES = 30
 scratch = tempfile.TemporaryDirectory()
 
 
@@ -90,10 +91,7 @@ def camrest_f1():
 
 
 def actions():
-    sizes = (30, 100)
-    rows = [
-        row for size in sizes for row in next_action.compare(Path(scratch.name, str(size)), size, os.getenv("RASA"))
-    ]
+    rows = next_action.compare(Path(scratch.name, "stories"), STORIES, os.getenv("RASA"))
     table(["model", "stories", "decisions", "accuracy", "CPU seconds to train"], rows)
 
 
