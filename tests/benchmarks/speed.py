@@ -35,6 +35,7 @@ SHAPES = {
     "noisy": [row["text"] for row in evaluation("vilexnorm")][:450],
     "multi-intent": [row["text"] for row in evaluation("split") if len(row["queries"]) > 1],
     "ten times as long": [". ".join(plain[at : at + 10]) for at in range(1100, 2300, 10)],
+    "long and real": [row["text"] for row in evaluation("real")][:150],
 }
 
 
